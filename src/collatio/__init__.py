@@ -1,0 +1,1 @@
+"""Turn scans of historical documents into text."""

@@ -1,0 +1,21 @@
+"""The expected failures. Each message names the file or setting at fault and the cause."""
+
+
+class CollatioError(Exception):
+    """A failure that the user can act on, shown without a traceback."""
+
+
+class UsageError(CollatioError):
+    """The request cannot start: a missing input, an unknown engine, a bad option."""
+
+
+class InputError(CollatioError):
+    """One file or address cannot be read. Other pages go on."""
+
+
+class EngineError(CollatioError):
+    """An engine failed on one page. Other pages go on."""
+
+
+class WorkspaceError(CollatioError):
+    """The workspace cannot be read or written."""

@@ -1,0 +1,114 @@
+"""The typed records. Coordinates are pixels of the upright source image; offsets count code points."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+FORMAT = 1
+
+Point = tuple[int, int]
+Box = tuple[int, int, int, int]  # left, top, right, bottom
+Status = Literal["ok", "flagged", "blank", "failed"]
+Finish = Literal["stop", "length", "loop", "refused", "error"]
+
+
+def corners(box: Box) -> list[Point]:
+    left, top, right, bottom = box
+    return [(left, top), (right, top), (right, bottom), (left, bottom)]
+
+
+def bounds(points: list[Point]) -> Box:
+    xs, ys = zip(*points, strict=True)
+    return min(xs), min(ys), max(xs), max(ys)
+
+
+class Word(BaseModel):
+    text: str
+    box: Box | None = None
+    confidence: float | None = None
+
+
+class Line(BaseModel):
+    text: str
+    polygon: list[Point] = []
+    baseline: list[Point] = []
+    confidence: float | None = None
+    words: list[Word] = []
+    kind: str | None = None  # as the source labels it, such as "InterlinearLine"
+    region: int | None = None  # index into the regions beside these lines
+
+
+class Region(BaseModel):
+    kind: str = "text"
+    polygon: list[Point] = []
+
+
+class Flag(BaseModel):
+    """A doubt about a span of the text."""
+
+    kind: str
+    start: int = 0
+    end: int = 0
+    note: str = ""
+
+
+class Reading(BaseModel):
+    """What one engine, or one file of transcription, says that a page holds. Lines are in reading order."""
+
+    engine: str = ""
+    key: str = ""  # stands for the image's content and the engine's settings
+    text: str = ""
+    finish: Finish = "stop"
+    error: str | None = None
+    lines: list[Line] = []
+    regions: list[Region] = []
+    flags: list[Flag] = []
+    size: tuple[int, int] | None = None  # width and height of the frame that the coordinates are in
+    rotation: int = 0  # degrees clockwise by which the image was turned to stand upright
+    expected_cer: float | None = None
+    seconds: float | None = None
+    cost: float | None = None  # US dollars
+
+
+def join_lines(lines: list[Line]) -> str:
+    return "\n".join(line.text for line in lines if line.text)
+
+
+class Document(BaseModel):
+    """The folder, PDF, TIFF or manifest that a page belongs to."""
+
+    location: str  # absolute path or URL
+    title: str = ""
+    shelfmark: str = ""
+    rights: str = ""
+
+
+class Source(BaseModel):
+    """Where a page's image comes from."""
+
+    location: str  # absolute path of the file, or the id of a IIIF canvas
+    frame: int | None = None  # the page, from 1, within a PDF, multi-page TIFF or manifest
+    image_url: str | None = None
+    canvas_size: tuple[int, int] | None = None  # IIIF coordinates, which may differ from the image's
+
+
+class Page(BaseModel):
+    """The record of one page. Its lines, regions and flags are those of the chosen reading."""
+
+    format: int = FORMAT
+    name: str
+    status: Status
+    text: str = ""
+    error: str | None = None
+    chosen: str | None = None
+    expected_cer: float | None = None
+    label: str = ""
+    order: int = 0  # place in the document, from 1
+    document: Document | None = None
+    source: Source | None = None
+    size: tuple[int, int] | None = None
+    rotation: int = 0
+    lines: list[Line] = []
+    regions: list[Region] = []
+    flags: list[Flag] = []
+    readings: list[Reading] = []
