@@ -1,0 +1,1 @@
+"""Decoding, normalising and aligning text; telling loops and refusals."""
