@@ -1,0 +1,84 @@
+"""The pages of files on disk."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from collatio.errors import InputError
+from collatio.imaging import page_frames
+from collatio.page import Document, Source
+from collatio.sources import files
+from collatio.sources.files import ImageFile, printable
+from collatio.sources.folders import Entry, children, kind_of
+from collatio.sources.scan import Origin, Scan, Unreadable, numbered
+
+
+class LocalPages:
+    """Remembers the folders and TIFF files that it has seen, so it serves one listing only."""
+
+    def __init__(self) -> None:
+        self._frames = cache(page_frames)
+        self._folder = cache(self._read_folder)
+
+    def scans(self, entry: Entry, input_name: str) -> Iterator[Scan]:
+        path = entry.path
+        # In scan.001 the number is all that tells the pages apart.
+        suffix = "" if entry.error or path.suffix[1:].isdigit() else path.suffix
+        whole = Scan(
+            name=printable(entry.relative.as_posix().removesuffix(suffix)),
+            input_name=printable(input_name),
+            suffix=printable(suffix[1:]),
+            source=Source(location=printable(path)),
+            document=Document(location=printable(path), title=printable(path.name.removesuffix(suffix))),
+            order=1,
+            stamp=files.stamp(path),
+            origin=ImageFile(path),
+        )
+        if entry.error:
+            name = whole.name if entry.relative.parts else whole.input_name
+            yield replace(whole, name=name, origin=Unreadable(str(files.unreadable(path, entry.error))))
+        elif entry.kind == "pdf":
+            yield from _pdf_scans(path, whole)
+        elif len(frames := self._frames(path) if entry.kind == "tiff" else [0]) > 1:
+            for number, frame in enumerate(frames, 1):
+                yield _page_of(whole, number, ImageFile(path, frame, number))
+        else:
+            document, orders = self._folder(path.parent)
+            order = orders.get(path.name, len(orders) + 1)
+            yield replace(whole, document=document, order=order, origin=ImageFile(path, frames[0]))
+
+    def _read_folder(self, folder: Path) -> tuple[Document, dict[str, int]]:
+        """An image's order is its place in its folder, whichever of its neighbours were asked for."""
+        try:
+            kinds = {path: kind_of(path) for path in children(folder)}
+        except OSError:
+            kinds = {}
+        images = [
+            path.name
+            for path, kind in kinds.items()
+            if kind == "image" or (kind == "tiff" and len(self._frames(path)) == 1)
+        ]
+        document = Document(location=printable(folder), title=printable(folder.name))
+        return document, {name: order for order, name in enumerate(images, 1)}
+
+
+def _pdf_scans(path: Path, whole: Scan) -> Iterator[Scan]:
+    from collatio.sources import pdf
+
+    try:
+        title, labels = pdf.describe(path)
+    except InputError as error:
+        # As page 1, so that the failure is replaced once the file is repaired.
+        yield _page_of(whole, 1, Unreadable(str(error)))
+        return
+    if title:
+        whole = replace(whole, document=whole.document.model_copy(update={"title": title}))
+    for number, label in enumerate(labels, 1):
+        yield _page_of(whole, number, pdf.PdfPage(path, number), label)
+
+
+def _page_of(whole: Scan, number: int, origin: Origin, label: str = "") -> Scan:
+    source = Source(location=whole.source.location, frame=number)
+    name = numbered(whole.name, number)
+    return replace(whole, name=name, source=source, label=label, order=number, origin=origin)
