@@ -68,6 +68,7 @@ class Reading(BaseModel):
     expected_cer: float | None = None
     seconds: float | None = None
     cost: float | None = None  # US dollars
+    notes: list[str] = []  # what was irregular in the file that it came from
 
 
 def join_lines(lines: list[Line]) -> str:
@@ -92,6 +93,13 @@ class Source(BaseModel):
     canvas_size: tuple[int, int] | None = None  # IIIF coordinates, which may differ from the image's
 
 
+class Correction(BaseModel):
+    """A person's text for a page. No rerun overwrites it."""
+
+    text: str
+    began_from: str | None = None  # the engine whose text was edited
+
+
 class Page(BaseModel):
     """The record of one page. Its lines, regions and flags are those of the chosen reading."""
 
@@ -111,4 +119,8 @@ class Page(BaseModel):
     lines: list[Line] = []
     regions: list[Region] = []
     flags: list[Flag] = []
-    readings: list[Reading] = []
+    readings: list[Reading] = []  # the chosen one is last
+    correction: Correction | None = None
+    digest: str | None = None  # of the image's content
+    stamp: str | None = None  # while the source shows this stamp, the digest holds
+    text_hashes: list[str] = []  # of what Collatio wrote to the .txt; any other text there is a correction

@@ -1,35 +1,120 @@
-"""PAGE XML, as Transkribus and eScriptorium write it."""
+"""PAGE XML, as Transkribus and eScriptorium write it. Read leniently: real exports seldom validate."""
 
 import re
+from collections.abc import Iterator
+from itertools import groupby
 
-from collatio.formats.xml import Element, points
-from collatio.page import Line, Point, Reading, Region, join_lines
+from collatio.formats.xml import Element, in_order, number, points
+from collatio.page import Line, Point, Reading, Region, Word, bounds, join_lines
 
 _STRUCTURE = re.compile(r"structure\s*\{[^}]*type:([^;}]+)")
+_LINE_ORDER = re.compile(r"readingOrder\s*\{[^}]*index:\s*(\d{1,9})")
 
 
 def read(root: Element) -> Reading:
-    regions, lines = [], []
-    for index, block in enumerate(root.iterfind(".//{*}TextRegion")):
-        regions.append(Region(kind=_kind(block) or "text", polygon=_points(block, "Coords")))
-        lines += [
-            Line(
-                text=(line.findtext("{*}TextEquiv/{*}Unicode") or "").strip(),
-                polygon=_points(line, "Coords"),
-                baseline=_points(line, "Baseline"),
-                kind=_kind(line),
-                region=index,
-            )
-            for line in block.iterfind("{*}TextLine")
-        ]
+    order = [name for group in root.iterfind(".//{*}ReadingOrder") for name in _references(group)]
+    blocks, notes = in_order(root.iter("{*}TextRegion", "{*}TableCell"), order, "id")
+    if any("-" in shape.get("points", "") for shape in root.iter("{*}Coords", "{*}Baseline")):
+        notes.append("negative coordinates were set to 0")
+
+    regions: list[Region] = []
+    lines: list[Line] = []
+    texts = []
+    for table, group in groupby(blocks, key=_table):
+        cells = []
+        for block in list(group) if table is None else sorted(group, key=_cell):
+            found = _lines(block, len(regions), notes)
+            regions.append(Region(kind=_kind(block) or "text", polygon=_points(block, "Coords")))
+            lines += found
+            cells.append((_cell(block)[0], join_lines(found)))
+        if table is None:
+            texts += [text for _, text in cells]
+        else:
+            rows = groupby(cells, key=lambda cell: cell[0])
+            texts += ["\t".join(text.replace("\n", " ") for _, text in row) for _, row in rows]
+
     page = root.find("{*}Page")
     size = [] if page is None else points(f"{page.get('imageWidth')} {page.get('imageHeight')}")
-    return Reading(text=join_lines(lines), lines=lines, regions=regions, size=size[0] if size else None)
+    return Reading(
+        text="\n".join(text for text in texts if text.strip()),
+        lines=lines,
+        regions=regions,
+        size=size[0] if size else None,
+        notes=list(dict.fromkeys(notes)),
+    )
+
+
+def _references(group: Element) -> Iterator[str]:
+    """The regions of a reading order, through groups of any depth, ordered or not."""
+    for member in sorted(group, key=_index):
+        if name := member.get("regionRef"):
+            yield name
+        yield from _references(member)
+
+
+def _lines(block: Element, region: int, notes: list[str]) -> list[Line]:
+    elements = block.findall("{*}TextLine")
+    places = {e: int(place[1]) for e in elements if (place := _LINE_ORDER.search(e.get("custom", "")))}
+    if len(places) == len(elements):
+        elements.sort(key=places.__getitem__)
+    lines = [_line(element, region, notes) for element in elements]
+    # A region that holds others may repeat their text.
+    if not join_lines(lines) and _text(block) and block.find(".//{*}TextRegion") is None:
+        notes.append("text was taken from regions whose lines have none")
+        lines += [Line(text=text.strip(), region=region) for text in _text(block).split("\n")]
+    return lines
+
+
+def _line(element: Element, region: int, notes: list[str]) -> Line:
+    words = [
+        Word(text=text, box=bounds(outline) if (outline := _points(word, "Coords")) else None)
+        for word in element.iterfind("{*}Word")
+        if (text := _text(word) or "".join(map(_text, word.iterfind("{*}Glyph"))))
+    ]
+    text = _text(element)
+    if words and not text:
+        notes.append("text was taken from the words of lines that have none")
+        text = " ".join(word.text for word in words)
+    return Line(
+        text=text,
+        polygon=_points(element, "Coords"),
+        baseline=_points(element, "Baseline"),
+        words=words,
+        kind=_kind(element),
+        region=region,
+    )
+
+
+def _text(element: Element) -> str:
+    """Of several alternatives, the one with the lowest index is the main one."""
+    main = min(element.iterfind("{*}TextEquiv"), key=_index, default=None)
+    return (
+        "" if main is None else (main.findtext("{*}Unicode") or main.findtext("{*}PlainText") or "").strip()
+    )
+
+
+def _index(element: Element) -> float:
+    return number(element.get("index")) or 0
+
+
+def _table(block: Element) -> Element | None:
+    return next(block.iterancestors("{*}TableRegion"), None)
+
+
+def _cell(block: Element) -> tuple[float, float]:
+    """Row and column: in a role by the standard, in attributes by Transkribus."""
+    role = block.find("{*}Roles/{*}TableCellRole")
+    if role is None:
+        return number(block.get("row")) or 0, number(block.get("col")) or 0
+    return number(role.get("rowIndex")) or 0, number(role.get("columnIndex")) or 0
 
 
 def _points(element: Element, child: str) -> list[Point]:
     found = element.find("{*}" + child)
-    return [] if found is None else points(found.get("points"))
+    if found is None:
+        return []
+    # Before 2013 each point was an element.
+    return points(found.get("points") or " ".join(f"{point.get('x')} {point.get('y')}" for point in found))
 
 
 def _kind(element: Element) -> str | None:
