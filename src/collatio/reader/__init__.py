@@ -1,0 +1,1 @@
+"""The built-in reader: a layout model that finds lines and a CTC model that reads them."""

@@ -1,0 +1,1 @@
+"""Making the built-in reader's models. Needs the `train` extra."""

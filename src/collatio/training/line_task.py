@@ -1,0 +1,126 @@
+"""What the line model learns from, and how it is judged."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from rapidfuzz.distance import Levenshtein
+from torch import Tensor, nn
+from torch.nn import functional
+
+from collatio.reader.strip import Array, ink
+from collatio.training.augment import degrade, warp_line
+from collatio.training.convention import ALPHABET, FOLDS
+from collatio.training.data.shards import MARGIN, Sample, split
+from collatio.training.loop import mixed_precision
+
+# Each kind's share of the lines drawn.
+_SHARES = {
+    "medieval": 0.34,
+    "cursive": 0.25,
+    "early-print": 0.13,
+    "print": 0.05,
+    "rendered-print": 0.10,
+    "rendered-hand": 0.09,
+    "aligned": 0.07,
+}
+_BATCH_COLUMNS = 16_000
+_WIDEST = 1600
+_CLASSES = {character: index for index, character in enumerate(ALPHABET, 1)}
+
+
+class LineTask:
+    def __init__(self, data: Path) -> None:
+        self._lines, held = ([line for line in part if _fits(line)] for part in split(data / "lines"))
+        self._held = held[:: max(1, len(held) // 1500)]
+        # A document counts by the root of its length: many hands teach more than much of one hand.
+        sizes = Counter(line.about["document"] for line in self._lines)
+        weights = np.array([max(sizes[line.about["document"]], 200) ** -0.4 for line in self._lines])
+        kinds = np.array([line.about["kind"] for line in self._lines])
+        for kind in set(kinds):
+            weights[kinds == kind] *= _SHARES[kind] / weights[kinds == kind].sum()
+        self._chances = weights / weights.sum()
+
+    def losses(self, network: nn.Module, random: np.random.Generator) -> Iterator[tuple[Tensor, int]]:
+        while True:
+            for width, lines in self._batches(random):
+                strips = np.stack([_augmented(line, width, random) for line in lines])
+                with mixed_precision():
+                    scores = network(torch.from_numpy(strips)[:, None])
+                yield ctc_loss(scores.float(), lines), len(lines)
+
+    def _batches(self, random: np.random.Generator) -> list[tuple[int, list[Sample]]]:
+        """Lines are stretched to a few set widths: no padding is computed, and kernels stay cached."""
+        by_width: dict[int, list[Sample]] = {}
+        for index in random.choice(len(self._lines), 20_000, p=self._chances):
+            line = self._lines[index]
+            width = max(line.pixels.shape[1] * np.exp(random.normal(0, 0.12)), 5.5 * len(line.about["text"]))
+            step = 32 if width < 256 else 64 if width < 768 else 128
+            by_width.setdefault(min(_WIDEST, step * max(1, round(width / step))), []).append(line)
+        batches = []
+        for width, lines in by_width.items():
+            count = min(128, _BATCH_COLUMNS // width)
+            batches += [
+                (width, lines[i : i + count]) for i in range(0, max(1, len(lines) - count + 1), count)
+            ]
+        return [batches[i] for i in random.permutation(len(batches))]
+
+    def validate(self, network: nn.Module) -> dict[str, float]:
+        """CER by kind, on documents that are never trained on."""
+        errors, lengths = Counter[str](), Counter[str]()
+        for line in self._held:
+            strip = ink(line.pixels[MARGIN:-MARGIN])
+            strip = np.pad(strip, [(0, 0), (0, -strip.shape[1] % 32)])
+            with mixed_precision():
+                scores = network(torch.from_numpy(strip)[None, None])
+            best = _merge_folded(scores.float(), [line])[0].argmax(1).unique_consecutive().tolist()
+            text = "".join(ALPHABET[index - 1] for index in best if index)
+            errors[line.about["kind"]] += Levenshtein.distance(text, line.about["text"])
+            lengths[line.about["kind"]] += len(line.about["text"])
+        return {kind: errors[kind] / lengths[kind] for kind in sorted(lengths)}
+
+
+def _fits(line: Sample) -> bool:
+    """Too many or too few columns for its characters means that the text is not this line's."""
+    width, length = line.pixels.shape[1], len(line.about["text"])
+    return width <= 1.2 * _WIDEST and 4.5 * length <= width <= 45 * length + 80
+
+
+def _augmented(line: Sample, width: int, random: np.random.Generator) -> Array:
+    hand = not line.about["kind"].endswith("print")
+    grey = degrade(warp_line(line.pixels, width, random, hand), random)
+    if random.random() < 0.06:  # underlining, or ruled paper
+        ends = [(int(x), int(random.normal(30, 2))) for x in random.uniform(-0.3 * width, 1.3 * width, 2)]
+        cv2.line(grey, ends[0], ends[1], float(random.uniform(grey.min(), grey.mean())), 1, cv2.LINE_AA)
+    strip = ink(grey) * np.float32(random.uniform(0.8, 1.15))
+    # Hiding a sliver teaches the model to use a letter's neighbours, but never hides a whole letter.
+    for _ in range(random.poisson(width / 400) if hand else 0):
+        left = random.integers(width)
+        strip[:, left : left + random.integers(2, 7)] = 0
+    return strip
+
+
+def _merge_folded(scores: Tensor, lines: list[Sample]) -> Tensor:
+    """Where a line's set writes one letter for two, give that letter the probability of both."""
+    first, second = (torch.tensor([_CLASSES[pair[i]] for pair in FOLDS]) for i in (0, 1))
+    folded = torch.tensor([[[pair[0] in line.about["folded"] for pair in FOLDS]] for line in lines])
+    a, b = scores[..., first], scores[..., second]
+    merged = torch.cat([torch.where(folded, torch.logaddexp(a, b), a), b.masked_fill(folded, -1e4)], 2)
+    return scores.index_copy(2, torch.cat([first, second]), merged)
+
+
+def ctc_loss(scores: Tensor, lines: list[Sample]) -> Tensor:
+    """The loss per character."""
+    texts = [line.about["text"] for line in lines]
+    total = functional.ctc_loss(
+        _merge_folded(scores, lines).log_softmax(2).transpose(0, 1),
+        torch.tensor([_CLASSES[character] for text in texts for character in text]),
+        torch.full((len(texts),), scores.shape[1]),
+        torch.tensor([len(text) for text in texts]),
+        reduction="sum",
+        zero_infinity=True,
+    )
+    return total / sum(map(len, texts))

@@ -1,0 +1,70 @@
+"""The training loop for both models: it runs for a set time, and can be stopped and resumed."""
+
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from collatio.training.optimiser import Optimiser
+
+_WARM_UP_STEPS = 150
+_SAVE_EVERY = 120  # seconds
+_VALIDATE_EVERY = 5  # saves
+
+
+class Task(Protocol):
+    def losses(self, network: nn.Module, random: np.random.Generator) -> Iterator[tuple[Tensor, int]]:
+        """Without end, the loss of one batch and the number of samples in it."""
+
+    def validate(self, network: nn.Module) -> dict[str, float]: ...
+
+
+def mixed_precision() -> torch.autocast:
+    """bfloat16 triples the speed on processors that have it, and is far slower on the others."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported())
+
+
+def fit(network: nn.Module, task: Task, checkpoint: Path, minutes: float, rate: float) -> None:
+    """Train until the checkpoint has had `minutes` in all. The rate holds, then falls over the last 60%."""
+    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    optimiser = Optimiser(network)
+    done = {"steps": 0, "samples": 0, "seconds": 0.0}
+    if checkpoint.exists():
+        state = torch.load(checkpoint)
+        network.load_state_dict(state["network"])
+        for part, saved in zip(optimiser.parts, state["optimiser"], strict=True):
+            part.load_state_dict(saved)
+        done = state["done"]
+
+    losses = task.losses(network, np.random.default_rng([int(done["steps"]), time.time_ns()]))
+    saves = 0
+    while done["seconds"] < minutes * 60:
+        network.train()
+        recent, next_save = [], min(done["seconds"] + _SAVE_EVERY, minutes * 60)
+        while done["seconds"] < next_save:
+            start = time.monotonic()
+            loss, samples = next(losses)
+            loss.backward()
+            left = 1 - done["seconds"] / (minutes * 60)
+            optimiser.step(rate * min((done["steps"] + 1) / _WARM_UP_STEPS, 1, 0.01 + left / 0.6))
+            recent.append(loss.item())
+            done["steps"] += 1
+            done["samples"] += samples
+            done["seconds"] += min(time.monotonic() - start, 10)  # a suspended process is not training
+        parts = [part.state_dict() for part in optimiser.parts]
+        checkpoint.parent.mkdir(parents=True, exist_ok=True)
+        partial = checkpoint.with_suffix(".part")
+        torch.save({"network": network.state_dict(), "optimiser": parts, "done": done}, partial)
+        partial.replace(checkpoint)
+
+        figures = {"loss": float(np.mean(recent))}
+        if (saves := saves + 1) % _VALIDATE_EVERY == 0 or done["seconds"] >= minutes * 60:
+            with torch.no_grad():
+                figures |= task.validate(network.eval())
+        shown = "  ".join(f"{name} {value:.3f}" for name, value in figures.items())
+        print(f"{done['seconds'] / 60:.0f} min  {done['samples']} samples  {shown}", file=sys.stderr)
