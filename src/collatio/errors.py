@@ -19,3 +19,7 @@ class EngineError(CollatioError):
 
 class WorkspaceError(CollatioError):
     """The workspace cannot be read or written."""
+
+
+class RecordError(CollatioError):
+    """One page's files in the workspace are damaged. They are left as they are, and other pages go on."""

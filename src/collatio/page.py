@@ -121,6 +121,7 @@ class Page(BaseModel):
     flags: list[Flag] = []
     readings: list[Reading] = []  # the chosen one is last
     correction: Correction | None = None
+    described: bool = False  # by a metadata table, which then outranks the source
     digest: str | None = None  # of the image's content
     stamp: str | None = None  # while the source shows this stamp, the digest holds
     text_hashes: list[str] = []  # of what Collatio wrote to the .txt; any other text there is a correction

@@ -1,0 +1,3 @@
+from collatio.cli import main
+
+main()

@@ -1,0 +1,52 @@
+"""The progress bar, on standard error."""
+
+import time
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn
+
+if TYPE_CHECKING:
+    from collatio.pipeline.transcription import Run
+
+_LOG_EVERY = 30  # seconds between plain lines, where there is no terminal to redraw
+
+
+class Bar:
+    def __init__(self) -> None:
+        self.started = 0.0
+        self._logged = 0.0
+        self._console = Console(stderr=True, highlight=False)
+        self._progress = Progress(
+            BarColumn(),
+            TextColumn("{task.description}"),
+            console=self._console,
+            transient=True,
+            refresh_per_second=4,
+            disable=not self._console.is_terminal,
+        )
+        self._task = self._progress.add_task("Finding pages", total=None)
+
+    def __enter__(self) -> None:
+        self._progress.start()
+
+    def __exit__(self, *_: object) -> None:
+        if self._console.is_terminal:
+            self._progress.stop()
+
+    def show(self, run: "Run") -> None:
+        now = time.monotonic()
+        self.started = self.started or now
+        done = run.total - run.waiting
+        text = f"{done:,}/{run.total:,} pages"
+        # Pages that were read before take no time, and say nothing about those to come.
+        if (read := done - run.reused) and now > self.started:
+            rate = read / (now - self.started)
+            text += f", {rate:.2f} pages/s, {timedelta(seconds=round(run.waiting / rate))} left"
+        if run.failed:
+            text += f", {run.failed:,} failed"
+        self._progress.update(self._task, completed=done, total=run.total, description=text)
+        if not self._console.is_terminal and now > max(self._logged, self.started) + _LOG_EVERY:
+            self._logged = now
+            self._console.print(text)

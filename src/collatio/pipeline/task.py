@@ -1,0 +1,44 @@
+"""The work on one page, as a worker process does it."""
+
+import hashlib
+import pickle
+import time
+from functools import lru_cache
+
+from collatio.engines import Engine
+from collatio.errors import CollatioError
+from collatio.page import Reading
+from collatio.sources import Scan
+
+
+def reading_key(digest: str, engine: Engine, scan: Scan) -> str:
+    return hashlib.sha256(f"{digest}\n{engine.settings(scan)}".encode()).hexdigest()[:32]
+
+
+def failure(cause: str) -> Reading:
+    return Reading(finish="error", error=cause)
+
+
+def read_scan(pickled_engine: bytes, scan: Scan, known: set[str]) -> tuple[str | None, Reading]:
+    """The image's digest and its reading. For a `known` key the reading holds only that key."""
+    digest = None
+    try:
+        engine = _engine(pickled_engine)
+        digest = scan.digest()
+        key = reading_key(digest, engine, scan)
+        if key in known:
+            return digest, Reading(key=key)
+        start = time.perf_counter()
+        reading = engine.read(scan)
+        reading.key, reading.seconds = key, round(time.perf_counter() - start, 3)
+        return digest, reading
+    except CollatioError as error:
+        return digest, failure(str(error))
+    except Exception as error:  # a fault in an engine or a library fails this page alone
+        return digest, failure(f"{scan.source.location}: unexpected {type(error).__name__}: {error}")
+
+
+@lru_cache(maxsize=1)
+def _engine(pickled: bytes) -> Engine:
+    """Unpickled once, so that an engine keeps what it has loaded from page to page."""
+    return pickle.loads(pickled)

@@ -1,0 +1,92 @@
+"""Worker processes that can each die without harming the others.
+
+The standard pools re-import the caller's script, so they need a main guard, and one death breaks them
+whole. These workers start afresh, take pickled calls over a pipe, and end when the pipe closes.
+"""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from collatio.errors import EngineError
+
+Result = TypeVar("Result")
+
+_THREAD_VARIABLES = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+    "OPENCV_FOR_THREADS_NUM",
+)
+
+
+def cores() -> int:
+    """Those that this process may use, which on a cluster are fewer than the machine has."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class Worker:
+    """One process, started when first called and again after it has died."""
+
+    def __init__(self, threads: int) -> None:
+        self._threads = threads
+        self._process: subprocess.Popen[bytes] | None = None
+        self._stopped = False
+
+    def call(self, function: Callable[..., Result], *arguments: object) -> Result:
+        process = self._process = self._process or self._start()
+        assert process.stdin and process.stdout
+        if self._stopped:
+            process.kill()
+        try:
+            pickle.dump((function, arguments), process.stdin)
+            process.stdin.flush()
+            return pickle.load(process.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError) as error:
+            self.close()
+            raise EngineError(
+                f"the worker died with status {process.returncode}, perhaps for lack of memory"
+            ) from error
+
+    def stop(self) -> None:
+        """End a call in progress, from another thread."""
+        self._stopped = True
+        if process := self._process:
+            process.kill()
+
+    def close(self) -> None:
+        if process := self._process:
+            process.kill()
+            with suppress(OSError), process:  # closes the pipes and reaps the process
+                self._process = None
+            process.wait()
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        environment = os.environ | dict.fromkeys(_THREAD_VARIABLES, str(self._threads))
+        environment["PYTHONPATH"] = os.pathsep.join(sys.path)
+        command = [sys.executable, "-P", "-m", __name__]
+        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+
+
+def _serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    # Whatever a library prints must not get into the replies.
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    with suppress(EOFError, BrokenPipeError), replies:
+        while True:
+            function, arguments = pickle.load(sys.stdin.buffer)
+            pickle.dump(function(*arguments), replies)
+            replies.flush()
+
+
+if __name__ == "__main__":
+    _serve()

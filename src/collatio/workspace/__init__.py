@@ -1,0 +1,7 @@
+"""Durable results: a folder of plain files that stays useful without Collatio."""
+
+from collatio.workspace.names import Applicant
+from collatio.workspace.store import Workspace
+from collatio.workspace.summary import Summary, status
+
+__all__ = ["Applicant", "Summary", "Workspace", "status"]

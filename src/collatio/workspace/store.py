@@ -1,0 +1,163 @@
+"""The workspace's files: a record and a text for each page, and the register of names."""
+
+import json
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from collatio.errors import CollatioError, InputError, RecordError, WorkspaceError
+from collatio.page import FORMAT, Page
+from collatio.text.files import decode, read_bytes
+from collatio.workspace import record
+from collatio.workspace.disk import Disk
+from collatio.workspace.names import Applicant, Identity, assign, identity
+
+Stored = TypeVar("Stored", bound=BaseModel)
+
+
+class _Register(BaseModel):
+    format: int = FORMAT
+    pages: dict[str, Identity]
+
+
+class Workspace:
+    """A folder of results. Any number of processes may read and write it at once."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path).expanduser()
+        self.private = self.path / ".collatio"
+        self._register_file = self.private / "pages.json"
+        self._disk = Disk(self.private)
+
+    def exists(self) -> bool:
+        return self._register_file.is_file() or any(self._records_on_disk())
+
+    def names(self) -> list[str]:
+        """Every page that was asked for, in order, whether or not it has been read yet."""
+        return list(self._register())
+
+    def pages(self) -> Iterator[Page]:
+        """The pages that have a record, each with its current text."""
+        return (page for name in self.names() if (page := self.page(name)))
+
+    def page(self, name: str) -> Page | None:
+        """Raises RecordError if the page's files are damaged."""
+        while True:
+            page, text = self._record(name), self._text(name)
+            if page is None:
+                return None
+            # Without the lock, a new text may be met after the old record, and look like an edit.
+            if text is None or record.text_hash(text) in page.text_hashes or page == self._record(name):
+                record.notice_edit(page, text)
+                record.derive(page)
+                return page
+
+    def enrol(self, applicants: Sequence[Applicant]) -> list[str]:
+        """The name of each applicant: the one it has here already, or a new one."""
+        with self._disk.locked():
+            self._disk.sweep()
+            register = self._register()
+            before = dict(register)
+
+            def has_moved(name: str, applicant: Applicant) -> bool:
+                return not os.path.lexists(register[name][0]) and self._shows(name, register[name], applicant)
+
+            names = assign(applicants, register, self._is_occupied, has_moved)
+            if register != before or not self._register_file.exists():
+                self._disk.write(self._register_file, _Register(pages=register).model_dump_json())
+            return names
+
+    def update(self, name: str, change: Callable[[Page], None]) -> Page:
+        """Apply `change` to the page's record and bring its .txt into line, keeping any edit made there."""
+        with self._disk.locked():
+            stored, on_disk = self._record(name), self._text(name)
+            page = stored.model_copy() if stored else Page(name=name, status="failed")
+            if stored:
+                record.notice_edit(page, on_disk)
+            change(page)
+            if not stored:
+                record.notice_edit(page, on_disk)
+            record.derive(page)
+
+            # The record goes first and lists both texts, so a crash between the two never looks like an edit.
+            outdated = page.status != "failed" and on_disk != page.text
+            if outdated and on_disk is not None:
+                page.text_hashes = [record.text_hash(on_disk), record.text_hash(page.text)]
+                self._write_record(page)
+                self._write_text(page)
+                stored, outdated = None, False
+            page.text_hashes = [] if page.status == "failed" else [record.text_hash(page.text)]
+            if page != stored:
+                self._write_record(page)
+            if outdated:
+                self._write_text(page)
+            return page
+
+    def _file(self, name: str, suffix: str) -> Path:
+        return self.path / (name + suffix)
+
+    def _write_record(self, page: Page) -> None:
+        self._disk.write(self._file(page.name, ".json"), page.model_dump_json())
+
+    def _write_text(self, page: Page) -> None:
+        self._disk.write(self._file(page.name, ".txt"), page.text and page.text + "\n")
+
+    def _record(self, name: str) -> Page | None:
+        page = _load(self._file(name, ".json"), Page, RecordError)
+        if page:
+            page.name = name
+        return page
+
+    def _text(self, name: str) -> str | None:
+        path = self._file(name, ".txt")
+        try:
+            return record.clean(decode(read_bytes(path), str(path))) if path.exists() else None
+        except InputError as error:
+            raise RecordError(str(error)) from error
+
+    def _register(self) -> dict[str, Identity]:
+        if register := _load(self._register_file, _Register, WorkspaceError):
+            return register.pages
+        # Copying a folder often leaves its hidden part behind.
+        pages = sorted((*identity(p.source), p.order, p.name) for p in self._records_on_disk() if p.source)
+        return {name: (location, frame) for location, frame, _, name in pages}
+
+    def _records_on_disk(self) -> Iterator[Page]:
+        for path in self.path.rglob("*.json"):
+            with suppress(RecordError):  # any other JSON file
+                if page := self._record(path.relative_to(self.path).as_posix().removesuffix(".json")):
+                    yield page
+
+    def _is_occupied(self, name: str) -> bool:
+        return any(os.path.lexists(self._file(name, suffix)) for suffix in (".txt", ".json"))
+
+    def _shows(self, name: str, former: Identity, applicant: Applicant) -> bool:
+        """Whether the page of this name, whose file is gone, is of the applicant's image."""
+        if "://" in former[0]:
+            return False
+        try:
+            page = self._record(name)
+            if page and page.digest:
+                return page.digest == applicant.digest()
+        except CollatioError:
+            return False
+        # Nothing was ever read for this name, so nothing can be overwritten.
+        return not self._file(name, ".txt").exists()
+
+
+def _load(path: Path, model: type[Stored], failure: type[CollatioError]) -> Stored | None:
+    try:
+        data = json.loads(path.read_bytes())
+        if isinstance(data, dict) and data.get("format", FORMAT) != FORMAT:
+            raise failure(f"{path}: has format {data['format']}, which needs a newer version of Collatio")
+        return model.model_validate(data)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise failure(f"{path}: cannot be read ({error.strerror})") from error
+    except (ValidationError, ValueError, RecursionError) as error:
+        raise failure(f"{path}: is damaged; delete it and run again to make it anew") from error
