@@ -9,7 +9,13 @@ import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
 from PIL.JpegImagePlugin import JpegImageFile
-from PIL.TiffImagePlugin import BITSPERSAMPLE, PHOTOMETRIC_INTERPRETATION, TiffImageFile
+from PIL.TiffImagePlugin import (
+    BITSPERSAMPLE,
+    IMAGELENGTH,
+    IMAGEWIDTH,
+    PHOTOMETRIC_INTERPRETATION,
+    TiffImageFile,
+)
 
 from collatio.errors import InputError
 from collatio.imaging import jpeg
@@ -92,9 +98,9 @@ def _pillow(stream: BinaryIO, name: str, frame: int, grey: bool, max_pixels: int
     size = image.size
     check_size(size, name)
     if isinstance(image, TiffImageFile):
-        return Picture(_tiff(image, grey, max_pixels), size)
+        return _tiff(image, grey, max_pixels)
     if image.format == "WEBP" and not getattr(image, "is_animated", False):
-        return _upright(_webp(stream, grey, max_pixels), size, image)
+        return _upright(_webp(stream, grey, max_pixels), size, _take_orientation(image))
     if isinstance(image, JpegImageFile):
         scan_start = stream.tell()
         factor = 2 ** halvings(size, max_pixels)
@@ -106,16 +112,22 @@ def _pillow(stream: BinaryIO, name: str, frame: int, grey: bool, max_pixels: int
     else:
         image.load()
     png_16 = image.format == "PNG" and head[24] == 16
-    return _upright(flatten(image, grey=grey, max_pixels=max_pixels, cut_from_16=png_16), size, image)
+    pixels = flatten(image, grey=grey, max_pixels=max_pixels, cut_from_16=png_16)
+    return _upright(pixels, size, _take_orientation(image))
 
 
-def _tiff(image: TiffImageFile, grey: bool, max_pixels: int) -> Pixels:
-    """Pillow itself turns a TIFF upright, and reports the upright size."""
-    bits = image.tag_v2.get(BITSPERSAMPLE, (1,))[0]
-    white_is_zero = image.tag_v2.get(PHOTOMETRIC_INTERPRETATION) == 0
+def _tiff(image: TiffImageFile, grey: bool, max_pixels: int) -> Picture:
+    tags = image.tag_v2
+    bits = tags.get(BITSPERSAMPLE, (1,))[0]
+    white_is_zero = tags.get(PHOTOMETRIC_INTERPRETATION) == 0
+    # Pillow would turn a TIFF itself while loading, which takes a second copy at full size.
+    orientation = _take_orientation(image)
+    image._size = size = tags[IMAGEWIDTH], tags[IMAGELENGTH]
     image.load()
     pixels = flatten(image, grey=grey, max_pixels=max_pixels, cut_from_16=bits == 16)
-    return ~pixels if white_is_zero and bits > 8 else pixels  # Pillow inverts only up to 8 bits
+    if white_is_zero and bits > 8:  # Pillow inverts only up to 8 bits
+        pixels = ~pixels
+    return _upright(pixels, size, orientation)
 
 
 def _jpeg_2000(stream: BinaryIO, size: tuple[int, int], levels: int) -> Image.Image:
@@ -162,10 +174,14 @@ def _heic(stream: BinaryIO, name: str, grey: bool, max_pixels: int) -> Picture:
     return Picture(flatten(raster, grey=grey, max_pixels=max_pixels), (raster.shape[1], raster.shape[0]))
 
 
-def _upright(pixels: Pixels, size: tuple[int, int], image: Image.Image) -> Picture:
+def _take_orientation(image: Image.Image) -> tuple[bool, int]:
     try:
-        mirror, turns = ORIENTATIONS[image.getexif()[ExifTags.Base.Orientation]]
+        return ORIENTATIONS[image.getexif().pop(ExifTags.Base.Orientation)]
     except Exception:  # absent, invalid or in damaged EXIF: the pixels are still good
-        return Picture(pixels, size)
+        return False, 0
+
+
+def _upright(pixels: Pixels, size: tuple[int, int], orientation: tuple[bool, int]) -> Picture:
+    mirror, turns = orientation
     pixels = np.ascontiguousarray(np.rot90(pixels[:, ::-1] if mirror else pixels, turns))
     return Picture(pixels, (size[1], size[0]) if turns % 2 else size)

@@ -23,10 +23,10 @@ COLUMNS |= {"folio": "label", "pagelabel": "label", "pageorder": "order"}
 Row = dict[str, str]
 Report = Callable[[str], object]
 
+_log = logging.getLogger(__name__)
 
-def apply_metadata(
-    scans: Sequence[Scan], file: Path, report: Report = logging.getLogger(__name__).warning
-) -> list[Scan]:
+
+def apply_metadata(scans: Sequence[Scan], file: Path, report: Report = _log.warning) -> list[Scan]:
     """The same pages in the same sequence, described by `file`. Empty cells change nothing.
 
     Rows that match nothing are normal in a run on part of a collection, so they go to `report`.
@@ -112,7 +112,8 @@ def _merge(known: dict[str, Any], values: dict[str, Any], where: str) -> None:
         if known.setdefault(key, value) != value:
             owner = "document (a folder, PDF, TIFF or manifest)" if key in DOCUMENT_FIELDS else "page"
             raise InputError(
-                f"{where}: gives the {key} {value!r}, but another row gives {known[key]!r} to the same {owner}"
+                f"{where}: gives the {key} {value!r}, "
+                f"but another row gives {known[key]!r} to the same {owner}"
             )
 
 

@@ -1,6 +1,8 @@
 """A PDF page to pixels, at the resolution of the scan inside it."""
 
 import math
+import zlib
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +15,7 @@ from collatio.imaging.picture import Pixels, reduced, reduction
 
 DEFAULT_SCALE = 300 / 72  # pixels per point
 SCAN_SHARE = 0.25  # images that cover less of the page are illustrations
-LAYERED_SHARE = 1.5  # images that cover more lie on top of each other
+FULL_SHARE = 0.9  # an image that covers more fills the page
 STRAY_TEXTS = 5  # a stamp or a page number, as opposed to typeset text
 
 
@@ -33,10 +35,12 @@ def render(page: pdfium.PdfPage, name: str, grey: bool, max_pixels: int) -> Pict
     scale = min(_scale(images, texts), math.sqrt(PIXEL_LIMIT / (width * height)))
     size = max(1, round(width * scale)), max(1, round(height * scale))
     pixels = _draw(page, reduced(size, reduction(size, max_pixels)), grey)
-    blank = bool(pixels.min() == pixels.max())
+    blank = _plain(pixels)
+    if blank and not images and not raw.FPDF_DocumentHasValidCrossReferenceTable(page.pdf):
+        raise InputError(f"{name}: the PDF is damaged, and nothing is left of this page")
     for placed in images:
         if blank or placed.share >= SCAN_SHARE:
-            _check_intact(placed.image, name, blank)
+            _check_intact(placed.image, name, pixels)
     return Picture(pixels, size)
 
 
@@ -54,7 +58,7 @@ def _contents(page: pdfium.PdfPage, area: float) -> tuple[list[_Placed], int]:
         columns, rows = item.get_px_size()
         if across and down:
             images.append(_Placed(item, across * down / area, max(columns / across, rows / down)))
-            if images[-1].share > 0.9:
+            if images[-1].share > FULL_SHARE:
                 texts = 0  # what came before is hidden under it
     return images, texts
 
@@ -66,7 +70,7 @@ def _scale(images: list[_Placed], texts: int) -> float:
     largest = max(placed.share for placed in images)
     own = max(placed.scale for placed in images if placed.share >= largest / 4)
     # A coarse background says nothing about the text over it, be that type or a sharp mask.
-    layered = len(images) > 1 and covered > LAYERED_SHARE * min(largest, 1) and largest > 0.9
+    layered = largest > FULL_SHARE and covered > largest + SCAN_SHARE
     return max(own, DEFAULT_SCALE) if layered or texts > STRAY_TEXTS or not own else own
 
 
@@ -83,21 +87,32 @@ def _draw(page: pdfium.PdfPage, size: tuple[int, int], grey: bool) -> Pixels:
         bitmap.close()
 
 
-def _check_intact(image: pdfium.PdfImage, name: str, blank: bool) -> None:
-    """PDFium draws what it can of a damaged image and reports nothing."""
-    filters = image.get_filters(skip_simple=True)
-    if filters == ["DCTDecode"]:
+def _check_intact(image: pdfium.PdfImage, name: str, pixels: Pixels) -> None:
+    """PDFium draws what it can of a damaged image and reports nothing. Costly checks wait for a sign."""
+    filters = image.get_filters()
+    if filters[-1:] == ["DCTDecode"]:
         data = bytes(image.get_data(decode_simple=True))
-        if blank or b"\xff\xd9" not in data[-64:]:
+        if _plain(pixels) or b"\xff\xd9" not in data[-64:]:
             # Some writers leave out the end marker of an image that is otherwise whole.
             decode(data + b"\xff\xd9", name, max_pixels=100_000)
-    elif blank and not filters:
-        columns, rows = image.get_px_size()
-        if (
-            len(image.get_data(decode_simple=True))
-            < rows * columns * image.get_metadata().bits_per_pixel // 24
-        ):
+    elif filters == ["FlateDecode"]:
+        if any(map(_plain, (pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]))) and _ends_early(image):
             raise InputError(f"{name}: the image is truncated or corrupt")
-        image.get_bitmap().close()
-    elif blank:
+    elif _plain(pixels):
         image.get_bitmap().close()  # raises if the image does not decode
+
+
+def _plain(pixels: Pixels) -> bool:
+    return bool(pixels.min() == pixels.max())
+
+
+def _ends_early(image: pdfium.PdfImage) -> bool:
+    """Whether deflated data breaks off before the last pixel. A missing checksum alone does no harm."""
+    data, inflater, length = memoryview(image.get_data()), zlib.decompressobj(), 0
+    with suppress(zlib.error):
+        for start in range(0, len(data), 4096):
+            length += len(inflater.decompress(data[start : start + 4096]))
+    if inflater.eof:
+        return False
+    columns, rows = image.get_px_size()
+    return length < (rows - 1) * columns * max(1, image.get_metadata().bits_per_pixel) // 8
