@@ -25,7 +25,7 @@ def parse(text: str, name: str) -> Element:
     parser = etree.HTMLParser(encoding="utf-8", no_network=True)
     root = etree.fromstring(text.encode() if text.strip() else b"<p>", parser)
     # The parser forgives nearly everything, but past its limits it drops the rest of the text.
-    if fatal := [entry for entry in parser.error_log if entry.level_name == "FATAL"]:  # type: ignore[attr-defined]
+    if fatal := [entry for entry in parser.error_log if entry.level_name == "FATAL"]:
         raise InputError(f"{name}: HTML cannot be read ({fatal[0].message.strip()})")
     return etree.Element("html") if root is None else root
 

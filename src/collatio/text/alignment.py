@@ -34,7 +34,9 @@ def distance(gold: Sequence[str], reading: Sequence[str]) -> int:
 
 
 def substitutions(gold: Sequence[str], reading: Sequence[str]) -> int:
-    return sum(tag == "replace" for tag, _, _ in Levenshtein.editops(gold, reading).as_list())
+    return sum(
+        edit[0] == "replace" for edit in Levenshtein.editops(gold, reading, score_hint=_BAND).as_list()
+    )
 
 
 def align(gold: Sequence[str], reading: Sequence[str]) -> list[Block]:

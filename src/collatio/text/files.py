@@ -94,7 +94,7 @@ def _workbook_rows(data: bytes, name: str) -> list[list[str]]:
         for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
             if sheet.sheet_state != "visible":
                 continue
-            sheet.reset_dimensions()  # type: ignore[attr-defined]  # the declared ones are often wrong
+            sheet.reset_dimensions()  # the declared ones are often wrong
             rows, cells = [], 0
             for row in sheet.iter_rows(values_only=True):
                 cells += len(row)

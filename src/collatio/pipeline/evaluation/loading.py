@@ -1,0 +1,78 @@
+"""The pages in a file, a folder or a workspace."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from collatio.errors import InputError, RecordError, UsageError
+from collatio.formats import Entry, index
+from collatio.formats.folder import entries
+from collatio.page import Page, Reading, Source
+from collatio.scoring.evaluation import listed
+from collatio.workspace import Workspace
+
+
+@dataclass
+class Transcript:
+    reading: Reading  # its finish is "error" where there is no text
+    path: Path
+    unreadable: str | None = None
+    image: Source | None = None
+    started_from: str = ""
+    edited: bool = False
+
+
+@dataclass
+class Collection:
+    path: Path
+    pages: dict[str, Transcript] = field(default_factory=dict)
+
+    def errors(self) -> list[str]:
+        return list(dict.fromkeys(page.unreadable for page in self.pages.values() if page.unreadable))
+
+    def notes(self) -> list[str]:
+        """What was irregular in the files, each kind once."""
+        names = defaultdict(list)
+        for name, page in self.pages.items():
+            for note in page.reading.notes:
+                names[note].append(name)
+        return [f"{self.path}: {note}: {listed(pages)}" for note, pages in names.items()]
+
+
+def load(path: Path, prefer: str = ".txt") -> Collection:
+    if not path.exists():
+        raise UsageError(f"{path}: no such file or folder")
+    if path.is_dir() and (workspace := Workspace(path)).exists():
+        pages = {name: page for name in workspace.names() if (page := _from_workspace(workspace, name))}
+    else:
+        found = index(path, prefer) if path.is_dir() else entries(path)
+        pages = {name: _from_file(entry) for name, entry in found.items()}
+    return Collection(path, pages)
+
+
+def _from_file(entry: Entry) -> Transcript:
+    if isinstance(entry.content, InputError):
+        return Transcript(Reading(finish="error"), entry.path, str(entry.content))
+    return Transcript(entry.content, entry.path)
+
+
+def _from_workspace(workspace: Workspace, name: str) -> Transcript | None:
+    path = workspace.path / f"{name}.json"
+    try:
+        page = workspace.page(name)
+    except RecordError as error:
+        return Transcript(Reading(finish="error"), path, str(error))
+    if page is None:
+        return None
+    origin = page.correction.began_from if page.correction else page.chosen
+    return Transcript(_current(page), path, None, page.source, origin or "", bool(page.correction))
+
+
+def _current(page: Page) -> Reading:
+    """The current text, with the time and cost of the reading that it came from."""
+    chosen = next((one for one in reversed(page.readings) if one.engine == page.chosen), Reading())
+    if page.status == "failed":
+        return Reading(finish="error", error=page.error)
+    if page.correction:
+        return Reading(engine=chosen.engine, text=page.text, seconds=chosen.seconds, cost=chosen.cost)
+    return chosen.model_copy(update={"text": page.text})

@@ -1,0 +1,1 @@
+"""Scores for people: tables for the terminal, CSV, and a self-contained HTML report."""
