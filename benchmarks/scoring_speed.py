@@ -57,11 +57,10 @@ def speed(pairs: list[tuple[str, str]], folder: Path, profiles: list[str]) -> No
     # The peers get their texts ready normalised, at no cost to them.
     golds, texts = ([PROFILES["exact"].normalise(text) for text in side] for side in zip(*pairs, strict=True))
 
-    def peer() -> None:
-        # In batches, as jiwer keeps every alignment in memory.
-        for at in range(0, len(golds), 100):
-            jiwer.cer(golds[at : at + 100], texts[at : at + 100])
-            jiwer.wer(golds[at : at + 100], texts[at : at + 100])
+    def page_by_page() -> None:
+        for gold, text in zip(golds, texts, strict=True):
+            jiwer.cer(gold, text)
+            jiwer.wer(gold, text)
 
     def bare() -> None:
         for gold, text in zip(golds, texts, strict=True):
@@ -73,19 +72,22 @@ def speed(pairs: list[tuple[str, str]], folder: Path, profiles: list[str]) -> No
         for number, pair in enumerate(pairs):
             (folder / name / f"{number}.txt").write_text(pair[side], "utf-8")
 
-    yardstick, _ = timed(peer)
+    at_once, _ = timed(lambda: (jiwer.cer(golds, texts), jiwer.wer(golds, texts)))
+    singly, _ = timed(page_by_page)
     print(f"{len(pairs):,} pages, {sum(map(len, golds)) / len(pairs):,.0f} characters of gold each")
+    print(f"{'':<42}{'seconds':>8}{'of jiwer':>10}{'of jiwer page by page':>23}")
 
     def report(name: str, seconds: float) -> None:
-        print(f"{name:<42}{seconds:6.2f} s  {seconds / yardstick:.2f} of jiwer", flush=True)
+        print(f"{name:<42}{seconds:8.2f}{seconds / at_once:10.2f}{seconds / singly:23.2f}", flush=True)
 
-    report("jiwer, CER and WER", yardstick)
+    report("jiwer, one call each for CER and WER", at_once)
+    report("jiwer, page by page", singly)
     report("bare RapidFuzz", timed(bare)[0])
     seconds, total = timed(lambda: Errors.total(count_errors(*pair) for pair in pairs))
     report("count_errors, with normalising", seconds)
     for profile in profiles:
         command = ("score", folder / "gold", folder / "texts", "--profile", profile, "--json")
-        seconds, output = timed(lambda c=command: python("-c", "from collatio.cli import main; main()", *c))
+        seconds, output = timed(lambda c=command: python("-m", "collatio", *c))
         report(f"collatio score --profile {profile} --json", seconds)
         assert profile != "exact" or json.loads(output)["systems"][0]["pooled"]["cer"] == total.cer
 
@@ -98,9 +100,7 @@ def memory(pairs: list[tuple[str, str]], folder: Path) -> None:
     for file, text in zip(files, (gold, " ".join(words)), strict=True):
         file.write_text(text, "utf-8")
     seconds, megabytes = timed(lambda: python("-c", ALIGN, *files))
-    print(
-        f"aligning {len(gold):,} characters with their words shuffled: {seconds:.1f} s, {float(megabytes):.0f} MB"
-    )
+    print(f"aligning {len(gold):,} characters, shuffled: {seconds:.1f} s, {float(megabytes):.0f} MB")
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ from collatio.scoring.chunks import measure_chunks, split_chunks
 from collatio.scoring.classes import classify
 from collatio.scoring.corrections import measure_corrections
 from collatio.scoring.located import Location, excerpt, measure_location
-from collatio.scoring.rates import count_normalised
+from collatio.scoring.rates import Errors, count_errors, count_folded
 from collatio.scoring.results import Measures, PageScore
 from collatio.scoring.study import GoldPage, Options, Study
 from collatio.scoring.tables import MAX_ROWS, measure_cells, table_rows
@@ -34,6 +34,11 @@ class Pair:
                 content.normalise(gold.reading.text), content.normalise(self.text)
             )
 
+    def errors(self, profile: Profile) -> Errors:
+        if self.location:
+            return count_folded(*self.under(profile), profile)
+        return count_errors(self.gold.reading.text, self.text, profile)
+
     def under(self, profile: Profile) -> tuple[str, str]:
         if profile not in self._views:
             gold, text = profile.normalise(self.gold.reading.text), profile.normalise(self.text)
@@ -54,7 +59,7 @@ class PageScorer:
         wanted = options.measures or options.located or gold.corrected is not None
         return PageScore(
             id=gold.name,
-            profiles={one.name: count_normalised(*pair.under(one), one) for one in options.profiles},
+            profiles={one.name: pair.errors(one) for one in options.profiles},
             label=diagnosis.label,
             signals=diagnosis.signals,
             measures=self._measure(pair) if wanted else None,

@@ -8,6 +8,8 @@ from collatio.text.profiles import PROFILES, Profile
 
 CATASTROPHE = 2.0  # CER above this
 
+_WORD_LENGTH = 6
+
 
 class Errors(Tally):
     character_edits: int = 0
@@ -33,16 +35,20 @@ class Errors(Tally):
 
 
 def count_errors(gold: str, reading: str, profile: Profile = PROFILES["exact"]) -> Errors:
-    return count_normalised(profile.normalise(gold), profile.normalise(reading), profile)
+    return count_folded(profile.fold(gold), profile.fold(reading), profile)
 
 
-def count_normalised(gold: str, reading: str, profile: Profile) -> Errors:
-    """For texts that the profile has already normalised."""
-    characters, characters_read, words = profile.characters(gold), profile.characters(reading), gold.split()
+def count_folded(gold: str, reading: str, profile: Profile) -> Errors:
+    """For texts that the profile has already folded."""
+    words, words_read = gold.split(), reading.split()
+    if profile.collapse:
+        gold, reading = " ".join(words), " ".join(words_read)
+    characters, characters_read = profile.characters(gold), profile.characters(reading)
+    word_edits = distance(words, words_read)
     return Errors(
-        character_edits=distance(characters, characters_read),
+        character_edits=distance(characters, characters_read, expected=_WORD_LENGTH * word_edits),
         characters=len(characters),
-        word_edits=distance(words, reading.split()),
+        word_edits=word_edits,
         words=len(words),
         characters_read=len(characters_read),
     )

@@ -13,6 +13,7 @@ Span = tuple[int, int]
 
 # RapidFuzz tries a band this narrow first and widens it as needed, which is quick for good readings.
 _BAND = 31
+_NUDGE = 10
 
 
 class Block(NamedTuple):
@@ -29,8 +30,9 @@ class Match(NamedTuple):
     end: int
 
 
-def distance(gold: Sequence[str], reading: Sequence[str]) -> int:
-    return Levenshtein.distance(gold, reading, score_hint=_BAND)
+def distance(gold: Sequence[str], reading: Sequence[str], expected: int = _BAND) -> int:
+    """A good guess of the result makes it quicker, and never changes it."""
+    return Levenshtein.distance(gold, reading, score_hint=expected)
 
 
 def substitutions(gold: Sequence[str], reading: Sequence[str]) -> int:
@@ -60,26 +62,34 @@ def locate(passage: str, text: str, within: Iterable[Span] | None = None) -> Mat
     nearest = process.extract(
         passage, [text[start:end] for start, end, _, _ in windows], scorer=Levenshtein.distance, limit=3
     )
-    fitted = (_fit(passage, text, *windows[index]) for _, _, index in nearest)
-    return min(fitted, default=Match(size, 0, 0))
+    fitted = [(_fit(passage, text, *windows[index]), windows[index][2:]) for _, _, index in nearest]
+    if not fitted:
+        return Match(size, 0, 0)
+    best, (low, high) = min(fitted)
+    # Past a few wrong letters at either end there may be right ones, which no single step would reach.
+    nudges = range(-_NUDGE, _NUDGE + 1)
+    best = _best(passage, text, [(best.start + nudge, best.end) for nudge in nudges], low, high)
+    return _best(passage, text, [(best.start, best.end + nudge) for nudge in nudges], low, high)
 
 
 def _fit(passage: str, text: str, start: int, end: int, low: int, high: int) -> Match:
-    """Move a window and each of its ends, in ever smaller steps, while that saves edits or shortens it."""
-
-    def cost(span: Span) -> tuple[int, int]:
-        return distance(passage, text[span[0] : span[1]]), span[1] - span[0]
-
-    best, step = (cost((start, end)), (start, end)), max(1, len(passage) // 4)
-    while step:
-        start, end = best[1]
-        moves = [(start + a * step, end + b * step) for a in (-1, 0, 1) for b in (-1, 0, 1) if a or b]
-        better = min(((cost(m), m) for m in moves if low <= m[0] <= m[1] <= high), default=best)
-        if better[0] < best[0]:
-            best = better
-        else:
+    """Move a window and each of its ends, in ever smaller steps, while that improves it."""
+    step = max(1, len(passage) // 4)
+    while True:
+        moves = [(start + a * step, end + b * step) for a in (0, -1, 1) for b in (0, -1, 1)]
+        best = _best(passage, text, moves, low, high)
+        if (best.start, best.end) == (start, end):
             step //= 2
-    return Match(best[0][0], *best[1])
+        if not step:
+            return best
+        _, start, end = best
+
+
+def _best(passage: str, text: str, spans: list[Span], low: int, high: int) -> Match:
+    """The first of the spans with the fewest edits and, among those, the least length."""
+    allowed = ((start, end) for start, end in spans if low <= start <= end <= high)
+    matches = (Match(distance(passage, text[start:end]), start, end) for start, end in allowed)
+    return min(matches, key=lambda match: (match.edits, match.end - match.start))
 
 
 def split_like(parts: Sequence[str], text: str) -> list[str]:

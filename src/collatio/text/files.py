@@ -1,5 +1,6 @@
 """Text and tables from files, as people save them."""
 
+import codecs
 import csv
 import datetime
 import io
@@ -33,6 +34,8 @@ def decode(data: bytes, name: str) -> str:
     """Decode by the byte-order mark, else as UTF-8, else as Windows-1252. Line ends become "\\n"."""
     from bs4 import UnicodeDammit
 
+    if data in (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32):
+        return ""  # the library takes an empty result for a failure
     dammit = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
     text = dammit.unicode_markup
     if text is None or "\0" in text or dammit.contains_replacement_characters:

@@ -30,8 +30,10 @@ _LINE_END_HYPHEN = re.compile(r"[-‐¬⸗\xad](?<=[^\s\d-].)[ \t]*\n[ \t]*([^\W
 _INVISIBLE = re.compile("[\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _ARABIC_MARKS = re.compile("[\u0610-\u061a\u064b-\u065f\u0670\u06d6-\u06ed\u0640]")
 _ALIFS = re.compile("[أإآٱ]")
-_SIGNS = re.compile(r"[^ a-z0-9\n]")
-_CONTENT = regex.compile(r"[\s\p{L}\p{M}\p{N}\p{Sc}\p{Co}&⁊%]")  # editors put abbreviations in private use
+_SEPARATORS = ".,:/⁄٫٬-"
+_OUTSIDE_NUMBER = re.compile(rf"[{_SEPARATORS}](?:(?!\d)|(?<!\d.))")
+# Editors put abbreviation signs in the private use area.
+_NO_CONTENT = regex.compile(rf"[^\s\p{{L}}\p{{M}}\p{{N}}\p{{Sc}}\p{{Co}}&⁊%{_SEPARATORS}]")
 _GRAPHEME = regex.compile(r"\X")
 
 
@@ -48,14 +50,10 @@ _typography = replacer(
 
 def _content(text: str) -> str:
     """Fold case and long s, and drop punctuation except within a number."""
-
-    def kept(sign: re.Match[str]) -> str:
-        at = sign.start()
-        in_number = sign[0] in ".,:/-⁄٫٬" and text[at - 1 : at].isdigit() and text[at + 1 : at + 2].isdigit()
-        return sign[0] if in_number or _CONTENT.match(sign[0]) else ""
-
-    text = nfc(text.casefold())
-    return _SIGNS.sub(kept, text)
+    text = _OUTSIDE_NUMBER.sub("", nfc(text.casefold()))
+    for sign in _NO_CONTENT.findall("".join(set(text))):  # far quicker than a search through the text
+        text = text.replace(sign, "")
+    return text
 
 
 def fold_arabic(text: str) -> str:
