@@ -84,7 +84,7 @@ def test_olmocr(save, tmp_path):
     save("results/output_1f.jsonl", "\n".join(lines))
     assert texts(tmp_path) == {"a-p0001": "One", "a-p0002": "Two", "b": "One\nTwo"}
     assert "text layer" in index(tmp_path)["a-p0002"].read().notes[0]
-    save("results/output_2e.jsonl", record("/other/b.png", [[0, 3, 1]]))
+    save("results/output_2e.jsonl", record("/other/b.png", [[6, 9, 1]]))
     with pytest.raises(InputError, match="also in"):
         index(tmp_path)["b"].read()
 

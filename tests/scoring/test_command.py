@@ -95,7 +95,7 @@ def test_systems_with_one_name_are_told_apart(folder, tmp_path):
 
 
 def test_groups_by_folder_or_column(folder):
-    table = "Page;Hand;Document\n1.jpg;round;x\n2;court;y\nb/3;court;z"
+    table = "Page;Hand;Document\n1.jpg;round;x\n2;court;y\nb/3;Court ;z"
     gold = folder("gold", {"a/001.txt": "ab", "a/002.txt": "cd", "b/3.txt": "ef", "pages.csv": table})
     texts = folder("engine", {"a/001.txt": "ab", "a/002.txt": "xx", "b/3.txt": "ex"})
 

@@ -157,6 +157,15 @@ def test_order_does_not_matter_to_chunks(corpus):
     assert measure_chunks(chunks, "\n".join(reversed(chunks))).f1 > 0.995
 
 
+@pytest.mark.parametrize(
+    "written", ["1,200,000.50", "1.200.000,5", "1 200 000,5", "1.2000005E+06", "١٢٠٠٠٠٠.٥"]
+)
+def test_a_number_is_its_value(written):
+    gold = [["Census of 1851"], ["Town", "People"], ["", "in all"], ["Ayr", "1200000.5"]]
+    found = measure_cells(gold, f"Ayr\t{written}")
+    assert (found.cells, found.hits) == (2, 2)
+
+
 def test_rows_may_wrap_but_not_trade_values():
     gold = [
         ["Name", "Born", "Year"],

@@ -52,6 +52,7 @@ def test_unclosed_quote_does_not_swallow_rows(tmp_path):
 
 def test_workbook_cells_read_as_shown(tmp_path):
     book = openpyxl.Workbook()
+    book.active.append(["Notes"])
     sheet = book.create_sheet()
     for row in (["n", "sum", "date"], [], [7.0, 0.1 + 0.2, datetime.date(1901, 2, 3)], ["x"]):
         sheet.append(row)

@@ -44,6 +44,8 @@ def read(text: str, name: str) -> dict[str, Reading]:
     pages = {}
     for path, document in zip(paths, documents, strict=True):
         stem, spans = "/".join(path.parts[-depth:]), document.attributes.pdf_page_numbers
+        if spans and spans[-1][1] != len(document.text):
+            raise InputError(f"{name}: the text of {stem} was edited, and no longer fits its page offsets")
         paged = len(spans) > 1 or document.metadata.source.lower().endswith(".pdf")
         fallbacks = document.metadata.fallbacks
         notes = [f"olmOCR took {fallbacks} page(s) from the PDF's own text layer"] if fallbacks else []

@@ -28,7 +28,7 @@ def records(rows: list[list[str]], path: Path) -> list[tuple[str, dict[str, str]
                         f"{path}: the row of {cells[0]!r} has more cells than there are headings"
                     )
                 record = dict(zip(headings, cells + [""] * len(headings), strict=False))
-                if record[key] and cells != row:
+                if record[key] and len(cells) > 1 and cells != row:
                     found.append((page_name(record[key]), record))
             return found
     return None

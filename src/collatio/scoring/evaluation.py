@@ -188,11 +188,14 @@ def listed(names: Sequence[str], most: int = 5) -> str:
 def _cautions(study: Study, systems: list[SystemScore], resampling: Resampling) -> Iterator[str]:
     if empty := [page.id for page in systems[0].pages if page.cer is None]:
         yield f"The gold is empty, so these pages have no rate of their own: {listed(empty)}"
+    gaps = defaultdict(list)  # systems often share theirs
     for system in systems:
-        if system.missing:
-            yield f"{system.name} lacks these pages, which count as empty: {listed(system.missing)}"
-        if system.unpaired:
-            yield f"{system.name} has pages without gold, which are not scored: {listed(system.unpaired)}"
+        gaps["Missing from {}, and counted as empty", tuple(system.missing)].append(system.name)
+        gaps["In {} but not in the gold, and not scored", tuple(system.unpaired)].append(system.name)
+    for (message, pages), owners in gaps.items():
+        if pages:
+            who = "every system" if len(owners) == len(systems) > 1 else ", ".join(owners)
+            yield f"{message.format(who)}: {listed(pages)}"
     origins = Counter(page.started_from for page in study.gold if page.started_from)
     for scored in study.systems:
         names = {scored.name, *(reading.engine for reading in scored.readings.values())}

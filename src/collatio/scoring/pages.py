@@ -15,7 +15,7 @@ from collatio.scoring.tables import MAX_ROWS, measure_cells, table_rows
 from collatio.scoring.words import measure_words, stop_words
 from collatio.text.failures import Diagnosis, diagnose
 from collatio.text.markup import strip_markup
-from collatio.text.profiles import Profile, nfc
+from collatio.text.profiles import Profile
 
 NOTHING = Reading(finish="error")
 
@@ -90,9 +90,9 @@ class PageScorer:
             chunks = [content.normalise(chunk) for chunk in split_chunks(gold.reading)]
             found.chunks = measure_chunks(chunks, content.normalise(pair.text))
         if "tables" in options.measures:
-            table = table_rows(nfc(strip_markup(gold.reading.text)))
+            table = table_rows(strip_markup(gold.reading.text))
             if 0 < len(table) <= MAX_ROWS:
-                found.tables = measure_cells(table, nfc(strip_markup(pair.text)), options.skip_columns)
+                found.tables = measure_cells(table, strip_markup(pair.text), options.skip_columns)
         if gold.corrected is not None:
             verbatim, text = pair.under(ranking)
             found.corrections = measure_corrections(verbatim, ranking.normalise(gold.corrected), text)

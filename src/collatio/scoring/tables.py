@@ -5,19 +5,14 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import regex
 from pydantic import computed_field
 
 from collatio.scoring.tally import Tally, ratio
+from collatio.scoring.values import Value, cell_value
 
 MAX_ROWS = 5000
 
 _ROWS_EACH = 3  # a printed row may wrap over this many lines
-_TOKEN = regex.compile(r"(?<![\w.,])-?\d*\.?\d+(?:[.,]\d+)*(?!\w)|\w+")
-_GROUPED = regex.compile(r"-?\d{1,3}(?:,\d{3})+(?:\.\d+)?")
-_DECIMAL = regex.compile(r"(-?)(\d*)[.,](\d+)")
-
-Value = tuple[str, ...]
 
 
 class Token(NamedTuple):
@@ -98,13 +93,13 @@ def _scored_cells(
     table: Sequence[Sequence[str]], skip: Collection[str]
 ) -> tuple[list[dict[int, Value]], Counter[str]]:
     """Each row's values by column, and the tokens that a reading may hold without gain or loss."""
-    cells = [{at: value for at, cell in enumerate(row) if (value := _value(cell))} for row in table]
+    cells = [{at: value for at, cell in enumerate(row) if (value := cell_value(cell))} for row in table]
     start = next((at for at, row in enumerate(cells) if len(row) > 1), 0)  # below any title
-    headings = cells[start] if cells else {}
-    skipped = {at for at, heading in headings.items() if heading in map(_value, skip)}
-    if skipped or not any(value[0][-1].isdigit() for value in headings.values()):
-        start += 1
-    body = cells[start:]
+    numeric = (at for at, row in enumerate(cells[start : start + 4]) if any(map(_is_number, row.values())))
+    end = start + next(numeric, 1)  # headings may take several rows, and hold no numbers
+    headings = [heading for row in cells[start : max(end, start + 1)] for heading in row.items()]
+    skipped = {at for at, heading in headings if heading in map(cell_value, skip)}
+    body = cells[max(end, start + bool(skipped)) :]
     for column in {column for row in body for column in row}:
         if len(body) > 2 and all(row.get(column) == body[0].get(column) for row in body):
             skipped.add(column)  # a constant describes the table, and is seldom printed in each row
@@ -116,23 +111,16 @@ def _scored_cells(
     return scored, tokens(cells) - tokens(scored)
 
 
-def _value(cell: str) -> Value:
-    return tuple(map(_canonical, _TOKEN.findall(cell.casefold())))
-
-
-def _canonical(token: str) -> str:
-    """Write 1,000 as 1000 and 3.50 as 3.5, as a spreadsheet holds them."""
-    if _GROUPED.fullmatch(token):
-        token = token.replace(",", "")
-    if decimal := _DECIMAL.fullmatch(token):
-        return f"{decimal[1]}{decimal[2] or 0}.{decimal[3]}".rstrip("0").rstrip(".")
-    return token
+def _is_number(value: Value) -> bool:
+    return value[0][-1].isdigit()
 
 
 def _row_tokens(line: str) -> list[Token]:
     cells = line.split("\t")
     return [
-        Token(text, at if len(cells) > 1 else None) for at, cell in enumerate(cells) for text in _value(cell)
+        Token(text, at if len(cells) > 1 else None)
+        for at, cell in enumerate(cells)
+        for text in cell_value(cell)
     ]
 
 

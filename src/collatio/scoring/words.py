@@ -104,7 +104,7 @@ def _unsupported(written: list[str], read: list[str]) -> Iterator[tuple[str, lis
 
 
 def _is_slip(word: str, nearest: str, nearby: list[str]) -> bool:
-    if word.isdigit() and any(map(str.isdigit, nearest)):
+    if word.isdigit() and "".join(filter(str.isdigit, nearest)) not in ("", word):
         return False  # a wrong number reads as well as the right one
     joined = "".join(nearby)  # catches words that were split or run together
     return word in joined or Levenshtein.normalized_distance(nearest, word) <= _MISREAD

@@ -10,6 +10,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 from collatio.errors import InputError
@@ -44,7 +45,7 @@ def decode(data: bytes, name: str) -> str:
 
 
 def read_table(path: Path) -> list[list[str]]:
-    """The non-empty rows of a CSV or TSV file, or of a workbook's first filled sheet, with cells trimmed."""
+    """The non-empty rows of a CSV or TSV file, or of a workbook's fullest sheet, with cells trimmed."""
     data = read_bytes(path)
     if path.suffix.lower() in (".xlsx", ".xlsm"):
         rows = _workbook_rows(data, str(path))
@@ -93,22 +94,21 @@ def _delimited_rows(text: str, path: Path) -> list[list[str]]:
 def _workbook_rows(data: bytes, name: str) -> list[list[str]]:
     import openpyxl
 
+    sheets, cells = [], 0
     with office_file(data, name) as file:
         for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
-            if sheet.sheet_state != "visible":
-                continue
             sheet.reset_dimensions()  # the declared ones are often wrong
-            rows, cells = [], 0
-            for row in sheet.iter_rows(values_only=True):
-                cells += len(row)
+            rows = []
+            for row in sheet.iter_rows(values_only=True) if sheet.sheet_state == "visible" else ():
+                cells += len(row) or 1
                 if cells > MAX_CELLS:
                     raise InputError(f"{name}: more than the limit of {MAX_CELLS:,} cells")
-                if any(value is not None for value in row):
-                    rows.append([_cell_text(value) for value in row])
-            if rows:
-                width = max(map(len, rows))
-                return [row + [""] * (width - len(row)) for row in rows]
-    return []
+                rows.append([_cell_text(value) for value in row])
+            sheets.append(rows)
+    # A cover sheet or notes may come first.
+    rows = max(sheets, key=lambda rows: sum(map(bool, chain.from_iterable(rows))), default=[])
+    width = max(map(len, rows), default=0)
+    return [row + [""] * (width - len(row)) for row in rows if any(row)]
 
 
 def _cell_text(value: object) -> str:

@@ -76,6 +76,7 @@ def _joined(pages: list[Transcript]) -> Transcript:
     readings = [page.reading for page in pages]
     whole = Reading(
         engine=readings[0].engine,
+        notes=["pages were joined, as the gold holds their document whole"],
         text="\n\n".join(reading.text for reading in readings),
         seconds=total([reading.seconds for reading in readings]),
         cost=total([reading.cost for reading in readings]),
@@ -85,4 +86,7 @@ def _joined(pages: list[Transcript]) -> Transcript:
 
 def _split(whole: Transcript, golds: list[str]) -> list[Transcript]:
     texts = split_like(golds, whole.reading.text)
-    return [replace(whole, reading=Reading(text=text, finish=whole.reading.finish)) for text in texts]
+    notes = ["a document without page breaks was cut to fit the gold's pages"] * (len(golds) > 1)
+    return [
+        replace(whole, reading=Reading(text=text, finish=whole.reading.finish, notes=notes)) for text in texts
+    ]

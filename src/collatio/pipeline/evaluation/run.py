@@ -124,6 +124,8 @@ def _add_corrected(study: Study, truth: Collection, corrected: Collection) -> No
 
 
 def _add_system(study: Study, name: str, truth: Collection, texts: Collection) -> None:
+    if texts.path.is_file() and not texts.pages:
+        raise UsageError(f"{texts.path}: not a transcription in a format that Collatio reads")
     # A gold file must not stand in for a missing reading, unless the gold is being scored against itself.
     others = {key: page for key, page in texts.pages.items() if not page.path.name.endswith(_GOLD_SUFFIX)}
     if texts.path.resolve() == truth.path.resolve():

@@ -12,7 +12,9 @@ from collatio.formats.table import NAME_COLUMNS, column_key, records
 from collatio.scoring import GoldPage, Provenance
 from collatio.scoring.evaluation import listed
 from collatio.text.files import decode, read_bytes, read_table
+from collatio.text.profiles import nfc
 
+_PROVENANCE_NAMES = ("gold.toml", "Gold.toml", "gold.TOML", "GOLD.TOML")
 _YES_OR_NO = TypeAdapter(bool)
 
 
@@ -23,7 +25,8 @@ def _text(path: Path) -> str:
 def provenance(gold: Path) -> Provenance:
     """From the nearest gold.toml, so that scoring one subfolder of private gold keeps it private."""
     here = gold.absolute()
-    path = next((file for folder in (here, *here.parents) if (file := folder / "gold.toml").is_file()), None)
+    files = (folder / name for folder in (here, *here.parents) for name in _PROVENANCE_NAMES)
+    path = next(filter(Path.is_file, files), None)
     if path is None:
         return Provenance()
     try:
@@ -43,7 +46,10 @@ def describe(pages: list[GoldPage], path: Path, by: str | None) -> list[str]:
     if by and column_key(by) not in rows[0][1]:
         raise UsageError(f"{path}: has no column {by!r}, only {', '.join(filter(None, rows[0][1]))}")
     table: dict[str, dict[str, str]] = {}
-    for name, cells in rows:
+    spellings: dict[str, str] = {}  # the first of a value's spellings stands for them all
+    for name, typed in rows:
+        tidy = {key: nfc(" ".join(value.split())) for key, value in typed.items()}
+        cells = {key: spellings.setdefault(value.casefold(), value) for key, value in tidy.items()}
         if table.setdefault(_row_key(name), cells) != cells:
             raise UsageError(f"{path}: has two different rows for {name!r}")
     missing = []
@@ -76,9 +82,9 @@ def equivalences(pairs: Sequence[str], path: Path | None) -> dict[str, str]:
             raise UsageError(f"{path}: needs the headings from and to")
         for row in rows[top + 1 :]:
             cells = dict(zip(headings[top], row, strict=False))
-            if not cells.get("from") or any(row[len(headings[top]) :]):
+            if not cells.get("from") or "to" not in cells or any(row[len(headings[top]) :]):
                 raise UsageError(f"{path}: the row {row} does not fit the headings from and to")
-            table[cells["from"]] = cells.get("to", "")
+            table[cells["from"]] = cells["to"]
     for pair in pairs:
         written, sign, meant = pair[1:].partition("=")  # "=" itself may be what is written
         if not sign:
