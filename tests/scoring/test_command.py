@@ -33,6 +33,7 @@ def test_unreadable_files_are_named_and_the_rest_is_scored(cli, folder):
     assert done.returncode == 1
     assert "c.xml: not well-formed" in done.stderr
     assert "b.xml: not well-formed" in done.stderr
+    assert "are not scored: c" in done.stderr
     assert "Profile strict" in done.stdout
     assert "50.0%" in done.stdout
 

@@ -108,6 +108,8 @@ def _gold(
         raise UsageError(
             next(iter(study.errors), f"{path}: holds no transcription in a format that Collatio reads")
         )
+    if failed := [name for name, page in truth.pages.items() if page.reading.finish == "error"]:
+        study.warnings.append(f"These gold pages have no text, and are not scored: {listed(failed)}")
     if any(page.path.suffix.lower() in TABLES and "\t" in page.reading.text for page in truth.pages.values()):
         options.measures = {*options.measures, "tables"}
     return truth, study
