@@ -139,16 +139,17 @@ def test_a_spreadsheet_as_gold_is_scored_by_its_cells(folder):
     assert (cells.row_aligned_recall, cells.precision) == (0.75, 0.75)
 
 
-def test_a_workspace_as_readings_and_as_gold(folder, example, tmp_path):
+def test_a_workspace_as_readings_and_as_gold(folder, example, example_text, tmp_path):
     name, out = example.stem, tmp_path / "out"
-    made = folder("made", {f"{name}.txt": "abcx"})
+    made = folder("made", {f"{name}.txt": example_text + "x"})
     collatio.transcribe(example, out, engine=f"files:{made}")
-    gold = folder("gold", {f"{name}.txt": "abcd"})
+    gold = folder("gold", {f"{name}.txt": example_text})
     scores = collatio.score(gold, out)
-    assert (rates(scores), scores.study.gold[0].image.location) == ({name: 0.25}, str(example))
+    assert scores.systems[0].pooled.character_edits == 1
+    assert scores.study.gold[0].image.location == str(example)
     assert scores.systems[0].seconds_per_page is not None
 
-    (out / f"{name}.txt").write_text("abcd")
+    (out / f"{name}.txt").write_text(example_text, "utf-8")
     scores = collatio.score(gold, out)
     assert rates(scores) == {name: 0}
     assert "corrections made by hand" in scores.warnings[0]
