@@ -149,6 +149,12 @@ def test_a_workspace_as_readings_and_as_gold(folder, example, example_text, tmp_
     assert scores.study.gold[0].image.location == str(example)
     assert scores.systems[0].seconds_per_page is not None
 
+    record = json.loads((out / f"{name}.json").read_text("utf-8"))
+    earlier = {"engine": "prior", "key": "earlier", "cost": 0.25}
+    record["readings"] = [earlier, record["readings"][-1] | {"cost": 0.5}]
+    (out / f"{name}.json").write_text(json.dumps(record), "utf-8")
+    assert collatio.score(gold, out).systems[0].cost_per_page == 0.75
+
     (out / f"{name}.txt").write_text(example_text, "utf-8")
     scores = collatio.score(gold, out)
     assert rates(scores) == {name: 0}

@@ -69,10 +69,12 @@ def _from_workspace(workspace: Workspace, name: str) -> Transcript | None:
 
 
 def _current(page: Page) -> Reading:
-    """The current text, with the time and cost of the reading that it came from."""
+    """The current text, with the time of its reading and all that was paid for the page."""
     chosen = next((one for one in reversed(page.readings) if one.engine == page.chosen), Reading())
+    paid = [one.cost for one in page.readings if one.cost is not None]
+    cost = sum(paid) if paid else None
     if page.status == "failed":
-        return Reading(finish="error", error=page.error)
+        return Reading(finish="error", error=page.error, cost=cost)
     if page.correction:
-        return Reading(engine=chosen.engine, text=page.text, seconds=chosen.seconds, cost=chosen.cost)
-    return chosen.model_copy(update={"text": page.text})
+        return Reading(engine=chosen.engine, text=page.text, seconds=chosen.seconds, cost=cost)
+    return chosen.model_copy(update={"text": page.text, "cost": cost})
