@@ -7,21 +7,34 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from collatio.engines.survey import list_engines
     from collatio.errors import CollatioError
     from collatio.page import Page
     from collatio.pipeline.evaluation import score
-    from collatio.pipeline.transcription import Run, transcribe
+    from collatio.pipeline.run import Run
+    from collatio.pipeline.transcription import transcribe
     from collatio.workspace import Summary, Workspace, status
 
-__all__ = ["CollatioError", "Page", "Run", "Summary", "Workspace", "score", "status", "transcribe"]
+__all__ = [
+    "CollatioError",
+    "Page",
+    "Run",
+    "Summary",
+    "Workspace",
+    "list_engines",
+    "score",
+    "status",
+    "transcribe",
+]
 
 # Imported on first use, so that `collatio --help` is instant.
 _HOMES = {
     "CollatioError": "errors",
     "Page": "page",
-    "Run": "pipeline.transcription",
+    "Run": "pipeline.run",
     "Summary": "workspace",
     "Workspace": "workspace",
+    "list_engines": "engines.survey",
     "score": "pipeline.evaluation",
     "status": "workspace",
     "transcribe": "pipeline.transcription",

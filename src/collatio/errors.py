@@ -17,6 +17,10 @@ class EngineError(CollatioError):
     """An engine failed on one page. Other pages go on."""
 
 
+class StopError(CollatioError):
+    """No page can go on: a bad key, a spent quota, the cost limit. What was paid for is kept."""
+
+
 class WorkspaceError(CollatioError):
     """The workspace cannot be read or written."""
 

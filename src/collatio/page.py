@@ -34,6 +34,7 @@ class Line(BaseModel):
     baseline: list[Point] = []
     confidence: float | None = None
     words: list[Word] = []
+    direction: Literal["ltr", "rtl"] | None = None  # the text is in logical order either way
     kind: str | None = None  # as the source labels it, such as "InterlinearLine"
     region: int | None = None  # index into the regions beside these lines
 
@@ -52,6 +53,20 @@ class Flag(BaseModel):
     note: str = ""
 
 
+class Reply(BaseModel):
+    """A model's answer to one request, exactly as it came."""
+
+    key: str = ""  # stands for the request
+    asked: str = ""  # which part of the page, and which attempt
+    text: str = ""
+    finish: Finish = "error"
+    reason: str = ""  # the server's own word for why the reply ended, or the fault
+    tokens_in: int = 0
+    tokens_out: int = 0
+    estimated: bool = False  # the server gave no count of tokens, as when a stream is cut off
+    cost: float | None = None  # US dollars
+
+
 class Reading(BaseModel):
     """What one engine, or one file of transcription, says that a page holds. Lines are in reading order."""
 
@@ -64,11 +79,17 @@ class Reading(BaseModel):
     regions: list[Region] = []
     flags: list[Flag] = []
     size: tuple[int, int] | None = None  # width and height of the frame that the coordinates are in
+    script: str | None = None  # ISO 15924, such as "Arab"
     rotation: int = 0  # degrees clockwise by which the image was turned to stand upright
     expected_cer: float | None = None
     seconds: float | None = None
     cost: float | None = None  # US dollars
-    notes: list[str] = []  # what was irregular in the file that it came from
+    notes: list[str] = []  # what was irregular in the file or reply that it came from
+    tokens_in: int = 0
+    tokens_out: int = 0
+    prompt: str | None = None  # whose prompt a model was given
+    replies: list[Reply] = []
+    supporting: bool = False  # made as another reading's witness, prior or source, and never shown itself
 
 
 def join_lines(lines: list[Line]) -> str:

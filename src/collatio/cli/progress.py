@@ -7,10 +7,16 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
+from collatio.cli.status import printable
+
 if TYPE_CHECKING:
-    from collatio.pipeline.transcription import Run
+    from collatio.pipeline.run import Run
 
 _LOG_EVERY = 30  # seconds between plain lines, where there is no terminal to redraw
+
+
+def dollars(cost: float) -> str:
+    return f"${cost:,.2f}" if cost >= 1 else f"${cost:.4f}"
 
 
 class Bar:
@@ -35,6 +41,9 @@ class Bar:
         if self._console.is_terminal:
             self._progress.stop()
 
+    def warn(self, message: str) -> None:
+        self._console.print(printable(message), markup=False, emoji=False, soft_wrap=True)
+
     def show(self, run: "Run") -> None:
         now = time.monotonic()
         self.started = self.started or now
@@ -46,6 +55,8 @@ class Bar:
             text += f", {rate:.2f} pages/s, {timedelta(seconds=round(run.waiting / rate))} left"
         if run.failed:
             text += f", {run.failed:,} failed"
+        if run.cost:
+            text += f", {dollars(run.cost)}"
         self._progress.update(self._task, completed=done, total=run.total, description=text)
         if not self._console.is_terminal and now > max(self._logged, self.started) + _LOG_EVERY:
             self._logged = now

@@ -33,5 +33,9 @@ def describe(summary: "Summary") -> str:
         rows += [f"{title}: {name}: {reason}" for name, reason in list(reasons.items())[:_MOST_LISTED]]
         if len(reasons) > _MOST_LISTED:
             rows.append(f"{title}: {len(reasons) - _MOST_LISTED:,} more; --json lists all")
-    # A file's name must not be able to steer the terminal.
-    return "\n".join("".join(c if c.isprintable() else ascii(c)[1:-1] for c in row) for row in rows)
+    return "\n".join(map(printable, rows))
+
+
+def printable(row: str) -> str:
+    """Neither a file's name nor a server's words must be able to steer the terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in row)

@@ -2,15 +2,23 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import collatio
-from collatio.cli.status import AsJson, describe
+from collatio.cli.engines import SettingsFile
+from collatio.cli.status import AsJson, describe, printable
 from collatio.errors import WorkspaceError
 
+if TYPE_CHECKING:
+    from collatio.pipeline.run import Run
+
 _RESUME = "Finished pages are saved. Run the same command to go on."
+
+
+def _model(text: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel="Models", **more)
 
 
 def transcribe(
@@ -19,7 +27,10 @@ def transcribe(
     ],
     out: Annotated[Path, typer.Option("--out", "-o", help="The folder for the results.")],
     engine: Annotated[
-        str, typer.Option(help="builtin, builtin:FOLDER, tesseract, tesseract:MODE,FILE or files:FOLDER.")
+        str,
+        typer.Option(
+            help="builtin, tesseract, files:FOLDER, KIND:MODEL[@URL] and more: see `collatio engines`."
+        ),
     ] = "builtin",
     lang: Annotated[list[str] | None, typer.Option(help="ISO 639 codes, such as lat or fr,de.")] = None,
     lines: Annotated[bool, typer.Option("--lines", help="Each image is one line.")] = False,
@@ -27,7 +38,30 @@ def transcribe(
         str | None, typer.Option(help="Only these pages of each input: 10-20 or 1,4,7-.")
     ] = None,
     metadata: Annotated[Path | None, typer.Option(help="A table of titles, shelfmarks and labels.")] = None,
-    jobs: Annotated[int | None, typer.Option(help="Pages read at once; one per core unless given.")] = None,
+    jobs: Annotated[
+        int | None, typer.Option(help="Pages read at once; else one per core, or as many as a server takes.")
+    ] = None,
+    preprocess: Annotated[
+        str | None,
+        typer.Option(
+            help="raw, binarise, contrast, denoise, sharpen, contrast+sharpen, denoise+contrast or all."
+        ),
+    ] = None,
+    settings: SettingsFile = None,
+    restricted: Annotated[
+        bool, typer.Option("--restricted", help="Refuse engines off this machine, now and in later runs.")
+    ] = False,
+    prior: Annotated[str | None, _model("An engine whose reading the model corrects.")] = None,
+    ablation: Annotated[str | None, _model("With --prior: no-image, no-prior or shuffled-prior.")] = None,
+    by: Annotated[str | None, _model("Send each page, region or line.")] = None,
+    period: Annotated[str | None, _model("A year, or medieval, early-modern or modern.")] = None,
+    prompt: Annotated[Path | None, _model("A file that replaces the prompt.")] = None,
+    family: Annotated[str | None, _model("The model's family, if its name does not tell.")] = None,
+    guards: Annotated[
+        bool | None, _model("Check replies against the witness; on unless turned off.", show_default=False)
+    ] = None,
+    max_cost: Annotated[float | None, _model("Stop before this run spends more, in US dollars.")] = None,
+    dry_run: Annotated[bool, _model("Estimate tokens and cost, and send nothing.", "--dry-run")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Read scans into text. Running the same command again finishes what is left."""
@@ -45,7 +79,20 @@ def transcribe(
                 pages=pages,
                 metadata=metadata,
                 jobs=jobs,
+                preprocess=preprocess,
+                settings=settings,
+                restricted=restricted,
+                prior=prior,
+                ablation=ablation,
+                by=by,
+                period=period,
+                prompt=prompt,
+                family=family,
+                guards=guards,
+                max_cost=max_cost,
+                dry_run=dry_run,
                 progress=bar.show,
+                report=bar.warn,
             )
     except KeyboardInterrupt:
         print(f"Stopped. {_RESUME}", file=sys.stderr)
@@ -56,13 +103,23 @@ def transcribe(
         print(f"Error: {error}\n{_RESUME}", file=sys.stderr)
         raise typer.Exit(1) from None
 
-    if as_json:
-        print(run.model_dump_json())
-    else:
-        print(describe(run))
-        if run.reused:
-            print(f"{run.reused:,} had been read before.")
-        if strays := len(run.passed_over):
-            print(f"Passed over {strays:,} other file{'s' * (strays != 1)}; --json lists them.")
-        print(f"The text is in {out}")
+    print(run.model_dump_json() if as_json else _account(run, out))
+    if run.stopped:
+        print(f"Stopped: {printable(run.stopped)}\n{_RESUME}", file=sys.stderr)
+        raise typer.Exit(1 if run.waiting + run.failed < run.total else 2)
     raise typer.Exit(1 if run.failed else 0)
+
+
+def _account(run: "Run", out: Path) -> str:
+    from collatio.cli.progress import dollars
+
+    rows = [describe(run)]
+    if run.reused:
+        rows.append(f"{run.reused:,} had been read before.")
+    if strays := len(run.passed_over):
+        rows.append(f"Passed over {strays:,} other file{'s' * (strays != 1)}; --json lists them.")
+    cost = "an unknown cost (set price_input and price_output)" if run.cost is None else dollars(run.cost)
+    spent = f"{run.tokens_in:,} tokens in and {run.tokens_out:,} out, for {cost}"
+    if run.dry_run:
+        return "\n".join([*rows, f"Expect about {spent}. Nothing was sent."])
+    return "\n".join([*rows, *[f"Used {spent}."] * bool(run.tokens_in or run.cost), f"The text is in {out}"])

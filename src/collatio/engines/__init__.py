@@ -1,6 +1,6 @@
 """Everything that reads a page."""
 
-from collatio.engines.protocol import Engine, Options
+from collatio.engines.protocol import Composite, Desk, Engine, Named, Options, is_remote
 from collatio.engines.registry import make_engine
 
-__all__ = ["Engine", "Options", "make_engine"]
+__all__ = ["Composite", "Desk", "Engine", "Named", "Options", "is_remote", "make_engine"]

@@ -11,6 +11,8 @@ from collatio.sources import Scan
 
 
 class Files:
+    generative = True  # the files may come from a model that loops or declines
+
     def __init__(self, argument: str, options: Options) -> None:
         self._folder = Path(argument).expanduser().resolve()
         if not argument or not self._folder.is_dir():

@@ -1,16 +1,27 @@
 """What an engine is."""
 
-from dataclasses import dataclass
-from typing import Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from collatio.page import Reading
+from collatio.settings import Definition, Tuning
 from collatio.sources import Scan
+
+if TYPE_CHECKING:
+    from collatio.llm import Journal, Ledger
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
 class Options:
     languages: tuple[str, ...] = ()  # as the user gave them
     lines: bool = False  # each image is one line
+    tuning: Tuning = field(default_factory=Tuning)
+    definitions: Mapping[str, Definition] = field(default_factory=dict)  # the engines of collatio.toml
+    jobs: int | None = None
 
 
 class Engine(Protocol):
@@ -18,6 +29,7 @@ class Engine(Protocol):
 
     An engine is made once, from the text after its kind's colon and the Options, and raises UsageError
     then if it cannot work. It is pickled to each worker, so it loads its models on first use.
+    docs/engines.md lists what else it may declare.
     """
 
     def settings(self, scan: Scan) -> str:
@@ -25,3 +37,57 @@ class Engine(Protocol):
 
     def read(self, scan: Scan) -> Reading:
         """Raises CollatioError if this page cannot be read."""
+
+
+class Named(NamedTuple):
+    name: str
+    engine: Engine
+
+
+class Desk(Protocol):
+    """What a run lends to a composite engine for one page."""
+
+    @property
+    def ledger(self) -> "Ledger": ...
+
+    def reading(self, helper: Named, scan: Scan) -> Reading:
+        """Another engine's reading, made only once. Raises EngineError if that fails."""
+
+    def compute(self, function: Callable[..., Result], *arguments: object) -> Result:
+        """Do heavy work where there is a core for it. All must pickle."""
+
+    def journal(self, engine: Engine, scan: Scan) -> "Journal": ...
+
+    def another(self, scan: Scan) -> Scan:
+        """A page of the run other than this one."""
+
+
+class Composite(ABC):
+    """An engine made of others. It mostly waits for them, so it runs in a thread and is never pickled."""
+
+    remote = False
+    at_once = 0  # pages that can usefully wait on something other than a core
+    priced = True  # whether its cost is known
+
+    @abstractmethod
+    def settings(self, scan: Scan) -> str: ...
+
+    @abstractmethod
+    def compose(self, scan: Scan, desk: Desk) -> Reading: ...
+
+    def read(self, scan: Scan) -> Reading:
+        from collatio.engines.alone import Alone
+
+        return self.compose(scan, Alone())
+
+    def check(self) -> None:  # noqa: B027 (most have nothing to check)
+        """Called before the first page. Raises UsageError."""
+
+    def estimate(self, scan: Scan, desk: Desk) -> Reading:
+        """A reading with no text, but the tokens and cost to expect. Nothing is sent."""
+        return Reading(cost=0)
+
+
+def is_remote(engine: Engine) -> bool:
+    """Another package's engine is taken to send pages away unless it says otherwise."""
+    return bool(getattr(engine, "remote", not type(engine).__module__.startswith("collatio.")))

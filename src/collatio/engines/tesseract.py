@@ -25,11 +25,14 @@ _INSTALL = {"darwin": "brew install tesseract", "win32": "winget install UB-Mann
 
 
 class Tesseract:
+    @staticmethod
+    def lacks() -> str | None:
+        install = _INSTALL.get(sys.platform, "sudo apt install tesseract-ocr")
+        return None if _program() else f"Tesseract is not installed. Install it with: {install}"
+
     def __init__(self, argument: str, options: Options) -> None:
-        program = shutil.which("tesseract") or shutil.which("tesseract", path=_WINDOWS_HOME)
-        if program is None:
-            install = _INSTALL.get(sys.platform, "sudo apt install tesseract-ocr")
-            raise UsageError(f"Tesseract is not installed. Install it with: {install}")
+        if not (program := _program()):
+            raise UsageError(self.lacks())
         self._program = program
         mode, _, model = argument.partition(",")
         if mode not in _MODES:
@@ -79,6 +82,10 @@ class Tesseract:
             cause = " ".join(done.stderr.decode(errors="replace").split())[-300:]
             raise EngineError(f"Tesseract failed with status {done.returncode}: {cause}")
         return done.stdout.decode(errors="replace")
+
+
+def _program() -> str | None:
+    return shutil.which("tesseract") or shutil.which("tesseract", path=_WINDOWS_HOME)
 
 
 def _own_model(name: str) -> tuple[list[str], str]:

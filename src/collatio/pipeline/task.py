@@ -3,11 +3,13 @@
 import hashlib
 import pickle
 import time
+from collections.abc import Callable
 from functools import lru_cache
 
 from collatio.engines import Engine
-from collatio.errors import CollatioError
+from collatio.errors import CollatioError, EngineError
 from collatio.page import Reading
+from collatio.pipeline.workers import Result
 from collatio.sources import Scan
 
 
@@ -32,13 +34,24 @@ def read_scan(pickled_engine: bytes, scan: Scan, known: set[str]) -> tuple[str |
         reading = engine.read(scan)
         reading.key, reading.seconds = key, round(time.perf_counter() - start, 3)
         return digest, reading
-    except CollatioError as error:
-        return digest, failure(str(error))
     except Exception as error:  # a fault in an engine or a library fails this page alone
-        return digest, failure(f"{scan.source.location}: unexpected {type(error).__name__}: {error}")
+        return digest, failure(cause_of(error, scan))
 
 
-@lru_cache(maxsize=1)
+def attempt(scan: Scan, function: Callable[..., Result], *arguments: object) -> Result | EngineError:
+    try:
+        return function(*arguments)
+    except Exception as error:
+        return EngineError(cause_of(error, scan))
+
+
+def cause_of(error: Exception, scan: Scan) -> str:
+    if isinstance(error, CollatioError):
+        return str(error)
+    return f"{scan.source.location}: unexpected {type(error).__name__}: {error}"
+
+
+@lru_cache(maxsize=4)  # an engine, its witness and its priors
 def _engine(pickled: bytes) -> Engine:
     """Unpickled once, so that an engine keeps what it has loaded from page to page."""
     return pickle.loads(pickled)

@@ -9,6 +9,8 @@ import pickle
 import signal
 import subprocess
 import sys
+import threading
+from bisect import insort
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
@@ -74,6 +76,43 @@ class Worker:
         environment["PYTHONPATH"] = os.pathsep.join(sys.path)
         command = [sys.executable, "-P", "-m", __name__]
         return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+
+
+class Pool:
+    """Workers shared by any number of threads. The earliest page goes first, so none is left half done."""
+
+    def __init__(self, count: int) -> None:
+        self._all = [Worker(threads=cores() // count) for _ in range(count)]
+        self._idle = list(self._all)
+        self._waiting: list[int] = []
+        self._changed = threading.Condition()
+        self._closed = False
+
+    def call(self, rank: int, function: Callable[..., Result], *arguments: object) -> Result:
+        with self._changed:
+            insort(self._waiting, rank)
+            self._changed.wait_for(lambda: self._closed or rank in self._waiting[: len(self._idle)])
+            self._waiting.remove(rank)
+            if self._closed:
+                raise EngineError("the run was stopped")
+            worker = self._idle.pop()
+        try:
+            return worker.call(function, *arguments)
+        finally:
+            with self._changed:
+                self._idle.append(worker)
+                self._changed.notify_all()
+
+    def close(self) -> None:
+        """Ends the calls in progress too."""
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+            for worker in self._all:
+                worker.stop()
+            self._changed.wait_for(lambda: len(self._idle) == len(self._all))
+        for worker in self._all:
+            worker.close()
 
 
 def _serve() -> None:

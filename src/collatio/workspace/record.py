@@ -27,7 +27,14 @@ def notice_edit(page: Page, on_disk: str | None) -> None:
 
 def choose(page: Page, reading: Reading) -> None:
     """Make `reading` the latest. Earlier readings stay, so that none is paid for twice."""
-    page.readings = [*(each for each in _sound(page) if each.key != reading.key), reading]
+    kept = (each for each in page.readings if each.finish != "error" and each.key != reading.key)
+    page.readings = [*kept, reading.model_copy(update={"supporting": False})]
+
+
+def support(page: Page, reading: Reading) -> None:
+    """Keep a reading that served another, without showing it."""
+    if all(each.key != reading.key or each.finish == "error" for each in page.readings):
+        page.readings = [reading.model_copy(update={"supporting": True}), *page.readings]
 
 
 def derive(page: Page) -> None:
@@ -54,4 +61,4 @@ def derive(page: Page) -> None:
 
 
 def _sound(page: Page) -> list[Reading]:
-    return [reading for reading in page.readings if reading.finish != "error"]
+    return [reading for reading in page.readings if reading.finish != "error" and not reading.supporting]

@@ -1,0 +1,8 @@
+"""Everything that doubts a reading."""
+
+from collatio.checks.evidence import Evidence, can_read
+from collatio.checks.ink import has_ink
+from collatio.checks.loops import LoopWatch
+from collatio.checks.verdict import Verdict, ending, judge
+
+__all__ = ["Evidence", "LoopWatch", "Verdict", "can_read", "ending", "has_ink", "judge"]

@@ -1,0 +1,70 @@
+"""Telling a loop from a page that really repeats itself."""
+
+import re
+from collections.abc import Callable
+from statistics import median
+
+from collatio.checks.evidence import Evidence
+from collatio.checks.folding import fold, length
+from collatio.text.alignment import Span
+from collatio.text.failures import find_loop
+
+_EVERY = 80  # characters of a stream between two looks
+_TAIL = 13_000  # enough for three of the longest units that `find_loop` knows
+_UNSEEN_REPEATS = 1500  # characters of repetition believed where no witness reads them
+_GRAM = 3
+_NUMBER = re.compile(r"\d+")
+_DIGIT = re.compile(r"\d")
+
+
+def first_loop(text: str, evidence: Evidence) -> Span | None:
+    """The first repetition that the page does not bear out."""
+    # Some loops count as they go, but so do ledgers, so these must also outrun the page.
+    counting = evidence.amount and len(text) > 2 * evidence.amount
+    for shape in (text, _DIGIT.sub("0", text)) if counting else (text,):
+        at = 0
+        while span := find_loop(shape[at:]):
+            start, at = at + span[0], at + span[1]
+            if not _is_real(text, start, at, evidence) and (
+                shape is text or _outruns(text[:at], evidence, 2)
+            ):
+                return start, at
+    return None
+
+
+def _is_real(text: str, start: int, end: int, evidence: Evidence) -> bool:
+    repeated = fold(text[start:end]).text
+    if not repeated:  # leaders and ditto marks, which the witness does not count: real ones come in rows
+        return "\n" in text[start:end].strip() and end - start < _UNSEEN_REPEATS
+    if not evidence.lines:
+        ended = len(text) - end > _EVERY
+        fits = not _outruns(text[:end], evidence, 1.3) if evidence.amount else ended
+        return fits and (ended or end - start < _UNSEEN_REPEATS)
+    # The witness misreads some letters, so it is asked how often it saw each few of them.
+    grams = {repeated[at : at + _GRAM] for at in range(min(len(repeated), 300) - _GRAM + 1)} or {repeated}
+    return median(evidence.folded.count(gram) / repeated.count(gram) for gram in grams) >= 0.6
+
+
+def _outruns(text: str, evidence: Evidence, times: float) -> bool:
+    return length(text) > times * (evidence.amount or 0)
+
+
+class LoopWatch:
+    """Follows one streaming reply. `plain` takes out its markup, whose tags repeat in any table."""
+
+    def __init__(self, evidence: Evidence, plain: Callable[[str], str]) -> None:
+        self._evidence, self._plain = evidence, plain
+        self._next = 0
+
+    def __call__(self, reply: str) -> bool:
+        """Whether the reply so far has begun to loop."""
+        if len(reply) < self._next:
+            return False
+        self._next = len(reply) + max(_EVERY, len(reply) // 100)
+        # Parsing is dear, so it waits for a sign. Numbers would hide one: each block has its own box.
+        if not find_loop(_NUMBER.sub("0", reply[-_TAIL:])):
+            return False
+        text = self._plain(reply)
+        return bool(
+            first_loop(text if find_loop(text) or not reply[-_EVERY:].isspace() else reply, self._evidence)
+        )

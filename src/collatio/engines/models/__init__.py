@@ -1,0 +1,1 @@
+"""Vision-language and line models as engines. Families differ in `families.toml` and `prompts/` alone."""

@@ -1,0 +1,49 @@
+"""The reading that a larger model is checked against."""
+
+from dataclasses import replace
+
+from collatio.checks import can_read, has_ink
+from collatio.checks.ink import WORKING_PIXELS
+from collatio.engines.languages import language
+from collatio.engines.protocol import Composite, Desk, Options, is_remote
+from collatio.engines.registry import helper
+from collatio.errors import UsageError
+from collatio.page import Flag, Reading
+from collatio.settings import Tuning
+from collatio.sources import Scan
+
+
+class Witness:
+    def __init__(self, options: Options) -> None:
+        name, plain = options.tuning.witness, Tuning(guards=False)
+        self._knows_script = True
+        try:
+            self.named = helper(name, options, plain)
+        except UsageError:
+            if not name.startswith("builtin"):
+                raise
+            for code in options.languages:
+                language(code)
+            # It can still find the lines of a script that it cannot read.
+            self.named, self._knows_script = helper(name, replace(options, languages=()), plain), False
+        if isinstance(self.named.engine, Composite):
+            raise UsageError(f"{name} cannot be a witness: a witness must not be able to invent text")
+        self.remote = is_remote(self.named.engine)
+
+    def settings(self, scan: Scan) -> str:
+        return f"{self.named.engine.settings(scan)} {self._knows_script}"
+
+    def read(self, scan: Scan, desk: Desk) -> Reading:
+        reading = desk.reading(self.named, scan)
+        return (
+            reading if self._knows_script else reading.model_copy(update={"flags": [Flag(kind="unreliable")]})
+        )
+
+
+def is_blank(scan: Scan, witness: Reading, desk: Desk) -> bool:
+    """Finding no lines is not enough: the witness overlooks faint pencil."""
+    return not can_read(witness) and not desk.compute(_bears_ink, scan)
+
+
+def _bears_ink(scan: Scan) -> bool:
+    return has_ink(scan.load(max_pixels=WORKING_PIXELS).pixels)

@@ -1,0 +1,8 @@
+"""Talking to models: dialects, streaming, retries, pace and cost."""
+
+from collatio.llm.client import Client
+from collatio.llm.cost import Ledger, Prices, prices_of
+from collatio.llm.journal import Journal
+from collatio.llm.request import Backend, Request, TooLarge
+
+__all__ = ["Backend", "Client", "Journal", "Ledger", "Prices", "Request", "TooLarge", "prices_of"]

@@ -1,0 +1,99 @@
+"""What requests cost, and the limit on a run's spending."""
+
+import threading
+import time
+from dataclasses import dataclass
+
+from collatio.errors import StopError
+from collatio.llm.pacing import POLL
+from collatio.llm.request import Backend
+from collatio.page import Reply
+from collatio.settings import Tuning
+
+
+@dataclass(frozen=True)
+class Prices:
+    """US dollars for a million tokens, and for a request."""
+
+    input: float = 0
+    output: float = 0
+    page: float = 0
+
+    def of(self, tokens_in: float, tokens_out: float) -> float:
+        return (tokens_in * self.input + tokens_out * self.output) / 1e6 + self.page
+
+
+def prices_of(backend: Backend, model: str, tuning: Tuning) -> Prices | None:
+    """The user's, else the maker's list prices, else nothing on this machine, else unknown."""
+    given = (tuning.price_input, tuning.price_output, tuning.price_page)
+    if any(price is not None for price in given):
+        return Prices(*(price or 0 for price in given))
+    if backend.provider and (listed := _listed(model, backend.provider)):
+        return listed
+    return None if backend.remote else Prices()
+
+
+def _listed(model: str, provider: str) -> Prices | None:
+    from genai_prices import Usage, calc_price  # its list is in the package: nothing is fetched
+
+    def price(**usage: int) -> float:
+        return float(calc_price(Usage(**usage), model, provider_id=provider).total_price)
+
+    try:
+        # A thousand tokens, since a million would fall in the dearer tier for long prompts.
+        per_thousand = price(input_tokens=1000), price(output_tokens=1000)
+        page = price(input_document_pages=1) if provider == "mistral" else 0
+    except LookupError:
+        return None
+    return Prices(1000 * per_thousand[0], 1000 * per_thousand[1], page)
+
+
+class Ledger:
+    """One run's spending. Each request first sets aside the most that it can cost."""
+
+    def __init__(self, limit: float | None = None) -> None:
+        self.limit = limit
+        self.cost: float | None = 0  # None once a price is unknown
+        self.tokens_in = self.tokens_out = 0
+        self.stopped: str | None = None  # why no further request may start
+        self._charged = 0.0  # at most
+        self._held: list[float] = []
+        self._changed = threading.Condition()
+
+    def go_on(self) -> None:
+        if self.stopped:
+            raise StopError(self.stopped)
+
+    def stop(self, cause: str) -> None:
+        self.stopped = self.stopped or cause
+
+    def under_way(self) -> int:
+        """Requests that cost money and have not been answered yet."""
+        with self._changed:
+            return sum(map(bool, self._held))
+
+    def wait(self, seconds: float) -> None:
+        until = time.monotonic() + seconds
+        while self.under_way() and time.monotonic() < until:
+            time.sleep(POLL)
+
+    def hold(self, most: float) -> None:
+        with self._changed:
+            while self.limit is not None and self._charged + sum(self._held) + most > self.limit:
+                if not self._held:
+                    self.stop(f"the next request might take the cost past --max-cost {self.limit:g}")
+                self.go_on()
+                self._changed.wait(POLL)
+            self.go_on()
+            self._held.append(most)
+
+    def settle(self, most: float, reply: Reply | None) -> None:
+        with self._changed:
+            self._held.remove(most)
+            if reply:
+                # A server may go on writing, and billing, after we have hung up.
+                self._charged += most if reply.estimated else reply.cost or 0
+                self.cost = None if self.cost is None or reply.cost is None else self.cost + reply.cost
+                self.tokens_in += reply.tokens_in
+                self.tokens_out += reply.tokens_out
+            self._changed.notify_all()

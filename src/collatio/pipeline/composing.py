@@ -1,0 +1,145 @@
+"""Running a composite engine: it waits in a thread, and hands its heavy work to the workers."""
+
+import hashlib
+import random
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+from collatio.engines import Composite, Engine, Named
+from collatio.errors import EngineError, StopError, WorkspaceError
+from collatio.llm import Journal, Ledger
+from collatio.page import Page, Reading
+from collatio.pipeline.job import Job, Outcome, recall
+from collatio.pipeline.run import Run
+from collatio.pipeline.task import attempt, cause_of, failure, reading_key
+from collatio.pipeline.workers import Pool, Result
+from collatio.sources import Scan
+from collatio.workspace import Workspace
+
+_GRACE = 20  # seconds that an interrupted run waits for replies that it has to pay for
+
+
+class ComposingJob(Job):
+    def __init__(
+        self,
+        workspace: Workspace,
+        named: Named,
+        pool: Pool,
+        has_metadata: bool,
+        scans: Sequence[Scan],
+        max_cost: float | None,
+    ) -> None:
+        super().__init__(workspace, named, pool, has_metadata)
+        self.ledger = Ledger(max_cost)
+        self.folder = workspace.private / "replies"
+        shuffled = random.Random(0).sample(list(scans), len(scans))
+        self.partners = {scan.name: shuffled[at - 1] for at, scan in enumerate(shuffled)}
+
+    def do(self, scan: Scan, rank: int, save: Callable[[Outcome], None]) -> None:
+        with self._claimed(scan):
+            desk = PageDesk(self, scan, rank, self.workspace.page(scan.name))
+            try:
+                outcome = desk.outcome(self.named, scan)
+            except (StopError, WorkspaceError):
+                raise
+            except Exception as error:  # a fault in an engine or a library fails this page alone
+                outcome = Outcome(None, failure(cause_of(error, scan)))
+            save(outcome._replace(supporting=desk.supporting))
+            for journal in [] if outcome.reading.error else desk.journals:
+                with suppress(OSError):  # the record has its replies now
+                    journal.unlink()
+
+    @contextmanager
+    def _claimed(self, scan: Scan) -> Iterator[None]:
+        """A second run on the same workspace waits for this page, where it would pay for it again."""
+        path = self.folder / f"{_short(scan.name)}.lock"
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            lock = FileLock(path).acquire()
+        except OSError as error:
+            raise WorkspaceError(f"{self.folder}: cannot be written ({error.strerror})") from error
+        with lock:
+            yield
+        with suppress(OSError):  # whoever comes later finds the record
+            path.unlink()
+
+    def account(self, run: Run) -> None:
+        ledger = self.ledger
+        run.tokens_in, run.tokens_out, run.cost = ledger.tokens_in, ledger.tokens_out, ledger.cost
+        run.stopped = ledger.stopped if run.waiting else None
+
+    def abandon(self, report: Callable[[str], object]) -> None:
+        self.ledger.stop("the run was interrupted")
+        if count := self.ledger.under_way():
+            report(f"Waiting up to {_GRACE} seconds for {count} paid replies. Ctrl-C again gives them up.")
+            self.ledger.wait(_GRACE)
+
+
+class PageDesk:
+    """The `Desk` of one page."""
+
+    def __init__(self, job: ComposingJob, scan: Scan, rank: int, page: Page | None) -> None:
+        self.ledger = job.ledger
+        self.supporting: list[Reading] = []
+        self.journals: list[Path] = []
+        self._job, self._scan, self._rank = job, scan, rank
+        digest, self._known = recall(page, scan)
+        self._digests = {scan.name: digest}
+
+    def reading(self, helper: Named, scan: Scan) -> Reading:
+        _, reading, reused, _ = self.outcome(helper, scan)
+        if reading.error:
+            raise EngineError(reading.error)
+        if not reused:
+            self._known[reading.key] = reading
+            self.supporting.append(reading)
+        return reading
+
+    def outcome(self, named: Named, scan: Scan) -> Outcome:
+        if not isinstance(engine := named.engine, Composite):
+            self.ledger.go_on()
+            return self._job.in_worker(named, scan, self._rank, self._digests.get(scan.name), self._known)
+        if known := self.known(engine, scan):
+            return Outcome(self._digest(scan), known, reused=True)
+        key, start = self._key(engine, scan), time.perf_counter()
+        reading = engine.compose(scan, self)
+        reading.engine, reading.key, reading.seconds = named.name, key, round(time.perf_counter() - start, 3)
+        return Outcome(self._digest(scan), reading)
+
+    def known(self, engine: Engine, scan: Scan) -> Reading | None:
+        return self._known.get(self._key(engine, scan)) if self._known else None
+
+    def compute(self, function: Callable[..., Result], *arguments: object) -> Result:
+        try:
+            result: Result | EngineError = self._job.pool.call(
+                self._rank, attempt, self._scan, function, *arguments
+            )
+        except EngineError as error:
+            raise EngineError(f"{self._scan.source.location}: {error}") from error
+        if isinstance(result, EngineError):
+            raise result
+        return result
+
+    def journal(self, engine: Engine, scan: Scan) -> Journal:
+        self.journals.append(self._job.folder / f"{_short(self._scan.name)}-{self._key(engine, scan)}.jsonl")
+        return Journal(self.journals[-1])
+
+    def another(self, scan: Scan) -> Scan:
+        if len(self._job.partners) < 2:
+            raise EngineError("a shuffled prior needs a run of at least two pages")
+        return self._job.partners[scan.name]
+
+    def _key(self, engine: Engine, scan: Scan) -> str:
+        return reading_key(self._digest(scan), engine, scan)
+
+    def _digest(self, scan: Scan) -> str:
+        digest = self._digests[scan.name] = self._digests.get(scan.name) or self.compute(scan.digest)
+        return digest
+
+
+def _short(name: str) -> str:
+    return hashlib.sha256(name.encode()).hexdigest()[:16]
