@@ -17,7 +17,7 @@ def test_readings_are_matched_by_page_name(tmp_path, example):
     (texts / "b.xml").write_text(ALTO)
 
     def run():
-        return collatio.transcribe(scans, tmp_path / "out", engine=f"files:{texts}")
+        return collatio.transcribe(scans, tmp_path / "out", engine=f"files:{texts}", guards=False)
 
     a, b, c = run().pages()
     assert (a.text, b.text, c.status) == ("first", "verbum", "failed")
@@ -26,3 +26,12 @@ def test_readings_are_matched_by_page_name(tmp_path, example):
     (texts / "a.txt").write_text("second")
     again = run()
     assert (next(again.pages()).text, again.reused) == ("second", 1)
+
+
+def test_readings_pass_through_the_guards_and_the_raw_text_is_kept(tmp_path, example, example_text):
+    raw = example_text[:220] + " and so on" * 99
+    (tmp_path / "page.txt").write_text(raw)
+    page = next(collatio.transcribe(example, tmp_path / "out", engine=f"files:{tmp_path}").pages())
+    assert [flag.kind for flag in page.flags] == ["loop", "filled"]
+    assert page.text.startswith(example_text[:220]) and page.text.count("\n") == example_text.count("\n")
+    assert raw in [reading.text for reading in page.readings]

@@ -13,6 +13,9 @@ _EVERY = 80  # characters of a stream between two looks
 _TAIL = 13_000  # enough for three of the longest units that `find_loop` knows
 _UNSEEN_REPEATS = 1500  # characters of repetition believed where no witness reads them
 _GRAM = 3
+_BEYOND = 1.3  # times the writing seen, past which no repetition is believed
+_ECHO = 25  # characters; shorter lines recur on any page
+_TAG = re.compile(r"^[^<>]*>|<[^<>]*>?")
 _NUMBER = re.compile(r"\d+")
 _DIGIT = re.compile(r"\d")
 
@@ -32,13 +35,27 @@ def first_loop(text: str, evidence: Evidence) -> Span | None:
     return None
 
 
+def without_echoes(text: str, evidence: Evidence) -> str:
+    """Some models go back and read a passage again, which is no loop until the third time."""
+    if not evidence.amount or not _outruns(text, evidence, _BEYOND):
+        return text
+    seen, kept = set(), []
+    for line in text.split("\n"):
+        words = fold(line).text
+        if len(words) < _ECHO or words not in seen:
+            kept.append(line)
+        seen.add(words)
+    once = "\n".join(kept)
+    return once if _outruns(once, evidence, 1 / _BEYOND) and length(once) < 0.9 * length(text) else text
+
+
 def _is_real(text: str, start: int, end: int, evidence: Evidence) -> bool:
     repeated = fold(text[start:end]).text
     if not repeated:  # leaders and ditto marks, which the witness does not count: real ones come in rows
         return "\n" in text[start:end].strip() and end - start < _UNSEEN_REPEATS
     if not evidence.lines:
         ended = len(text) - end > _EVERY
-        fits = not _outruns(text[:end], evidence, 1.3) if evidence.amount else ended
+        fits = not _outruns(text[:end], evidence, _BEYOND) if evidence.amount else ended
         return fits and (ended or end - start < _UNSEEN_REPEATS)
     # The witness misreads some letters, so it is asked how often it saw each few of them.
     grams = {repeated[at : at + _GRAM] for at in range(min(len(repeated), 300) - _GRAM + 1)} or {repeated}
@@ -62,9 +79,10 @@ class LoopWatch:
             return False
         self._next = len(reply) + max(_EVERY, len(reply) // 100)
         # Parsing is dear, so it waits for a sign. Numbers would hide one: each block has its own box.
-        if not find_loop(_NUMBER.sub("0", reply[-_TAIL:])):
+        if not find_loop(_NUMBER.sub("0", tail := reply[-_TAIL:])):
             return False
-        text = self._plain(reply)
-        return bool(
-            first_loop(text if find_loop(text) or not reply[-_EVERY:].isspace() else reply, self._evidence)
-        )
+        # Parsing would hide a loop of bare markup. The rows of a blank form take many tags, though.
+        idle = tail[slice(*find_loop(tail) or (0, 0))]
+        if len(idle) > _UNSEEN_REPEATS * (5 if "<" in idle else 1) and not length(_TAG.sub("", idle)):
+            return True
+        return bool(first_loop(self._plain(reply), self._evidence))

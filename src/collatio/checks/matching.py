@@ -11,6 +11,7 @@ from collatio.text.alignment import Span
 
 # The best matches are taken first, so that a missing line cannot claim the place of a similar one.
 _LIKENESS = (100, 85, 65)
+_PIECE = 15  # characters
 _TAKEN = "\0"
 _FREE = re.compile(rf"[^{_TAKEN} ][^{_TAKEN}]*")
 
@@ -26,12 +27,23 @@ def match(text: str, evidence: Evidence) -> Matching:
     free = folded.text
     needles = [fold(line.text).text for line in evidence.lines]
     places: list[Span | None] = [None] * len(needles)
+
+    def claim(span: Span) -> Span:
+        nonlocal free
+        free = free[: span[0]] + _TAKEN * (span[1] - span[0]) + free[span[1] :]
+        return folded.original(*span)
+
     for likeness in _LIKENESS:
         for at in sorted(range(len(needles)), key=lambda at: -len(needles[at])):
             if not places[at] and (span := _find(needles[at], free, likeness)):
-                start, end = span
-                places[at] = folded.original(start, end)
-                free = free[:start] + _TAKEN * (end - start) + free[end:]
+                places[at] = claim(span)
+    # The witness may have joined lines across two columns, which the text then has far apart.
+    for at, needle in enumerate(needles):
+        if not places[at] and len(needle) >= 3 * _PIECE:
+            pieces = [needle[start : start + _PIECE] for start in range(0, len(needle) - _PIECE + 1, _PIECE)]
+            spans = list(filter(None, (_find(piece, free, _LIKENESS[1]) for piece in pieces)))
+            if 2 * len(spans) >= len(pieces):
+                places[at] = [claim(span) for span in spans][-1]
     return Matching(places, [folded.original(*run.span()) for run in _FREE.finditer(free)])
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from collatio.checks.chatter import evasion, without_remarks
 from collatio.checks.evidence import Evidence, sure_length
 from collatio.checks.folding import length
-from collatio.checks.loops import first_loop
+from collatio.checks.loops import first_loop, without_echoes
 from collatio.checks.matching import Matching, match
-from collatio.checks.mending import fill, mark_gap
+from collatio.checks.mending import fill, in_page_order, mark_gap
 from collatio.page import Finish, Flag
 from collatio.text.alignment import Span
 from collatio.text.profiles import GAP
@@ -17,6 +17,7 @@ _RUN_ON = 1.5  # times the writing seen
 _TOO_SHORT = 0.55
 _OMITTED = 0.3  # share of the witness's text
 _OMITTED_ANYWAY = 500  # characters
+_FOREIGN = 0.5
 _SLACK = 40  # characters, so that a few words on a nearly empty page decide nothing
 _UNSUPPORTED = 25  # characters in a row
 _INVENTED = 100
@@ -53,6 +54,8 @@ def judge(text: str, evidence: Evidence, finish: Finish = "stop", reason: str = 
     if loop := first_loop(text, evidence):
         text, broke_at = _without_loops(text, loop, evidence)
         finish, fault = "loop", ending("loop", "")
+    if (once := without_echoes(text, evidence)) != text:
+        text, broke_at, finish, fault = once, len(once), "loop", ending("loop", "it read passages twice")
     if cause := evasion(text, evidence):
         text, broke_at, finish, fault = "", 0, "refused", Flag(kind="refusal", note=cause)
 
@@ -70,14 +73,19 @@ def judge(text: str, evidence: Evidence, finish: Finish = "stop", reason: str = 
         return Verdict(text, finish, _unsupported(text, matching, evidence), notes, kept)
 
     flags: list[Flag] = []
-    # A reply that is merely long may have read what the witness overlooked, so it stays whole.
-    incomplete = finish != "stop" or lacks_lines or not runs_on
+    # Where a reply of full length and the witness disagree, either may be right, so the reply stays whole
+    # unless it has little to do with the page.
+    is_short = size <= (amount or 0) - missing / 2
+    incomplete = finish != "stop" or is_short or missing > _FOREIGN * (amount or 0)
     if incomplete and evidence.lines:
         invented = [span for span in matching.unclaimed if span[1] - span[0] > min(_INVENTED, len(text) / 2)]
         if invented and (lacks_lines or runs_on):
             text = _without(text, invented)
             matching = match(text, evidence)
             notes.append("took out passages that the witness contradicts")
+        if (ordered := in_page_order(text, matching)) != text:
+            text, matching = ordered, match(ordered, evidence)
+            notes.append("put its lines in the witness's order")
         text, flags = fill(text, matching, evidence)
     elif incomplete and (amount or text):
         text, flags = mark_gap(text, broke_at)
@@ -116,7 +124,7 @@ def _unsupported(text: str, matching: Matching, evidence: Evidence) -> list[Flag
         return [Flag(kind="unsupported", end=len(text), note="the witness finds no writing here")]
     # Only a witness that is borne out nearly everywhere else can object.
     borne_out = [line for line, at in zip(evidence.lines, matching.places, strict=True) if at]
-    if not evidence.lines or sure_length(borne_out) < 0.8 * (evidence.amount or 0):
+    if not evidence.lines or sure_length(borne_out) < 0.9 * (evidence.amount or 0):
         return []
     return [
         Flag(kind="unsupported", start=start, end=end, note="the witness reads no such words")

@@ -34,7 +34,7 @@ class Guarded(Composite):
         reading.text, reading.finish = verdict.text, verdict.finish
         reading.flags += verdict.flags
         reading.notes += notes + verdict.notes
-        if blank:
+        if blank and not reading.flags:
             reading.flags.insert(
                 0, Flag(kind="unsupported", end=len(reading.text), note="the leaf bears no ink")
             )

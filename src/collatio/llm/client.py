@@ -95,6 +95,9 @@ class Client:
                 incoming.end("error", str(fault))
                 self._give_way(fault, sent_at)
                 raise
+        except BaseException as error:
+            incoming.end("error", str(error))
+            raise
         finally:
             if billed := billed or bool(incoming.text):
                 self._fill(reply, request, incoming)

@@ -4,6 +4,9 @@ from contextlib import closing
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from pydantic import ValidationError
+
+from collatio.errors import StopError
 from collatio.llm.faults import complaint
 from collatio.llm.request import Incoming, Request
 from collatio.llm.server import CHECK_TIMEOUT, Server
@@ -21,6 +24,7 @@ class Gemini(Server):
 
         options = types.HttpOptions(
             base_url=self._address.url.removesuffix("/v1beta"),
+            api_version="v1beta",  # only this has all the fields
             timeout=round(1000 * self._timeout),
             client_args=self._http_options(),
         )
@@ -37,17 +41,17 @@ class Gemini(Server):
         parts = [types.Part.from_bytes(data=request.image, mime_type=request.media_type)] * bool(
             request.image
         )
-        config = types.GenerateContentConfig.model_validate(
-            {
-                "system_instruction": request.system or None,
-                "max_output_tokens": request.max_tokens,
-                "automatic_continuation": False,  # else the SDK sends further, billed requests by itself
-                "automatic_function_calling": {"disable": True},
-                # Not every model takes a penalty, so against repeats there is only the temperature.
-                **request.sampling(),
-                **request.extra,
-            }
-        )
+        fields = {
+            "system_instruction": request.system or None,
+            "max_output_tokens": request.max_tokens,
+            "automatic_continuation": False,  # else the SDK sends further, billed requests by itself
+            "automatic_function_calling": {"disable": True},
+        }
+        try:
+            # Not every model takes a penalty, so against repeats there is only the temperature.
+            config = types.GenerateContentConfig.model_validate(fields | request.sampling() | request.extra)
+        except ValidationError as error:
+            raise StopError(f"Gemini does not take extra.{error.errors()[0]['loc'][0]} as given") from None
         content = types.Content(role="user", parts=[*parts, types.Part(text=request.prompt)])
         chunks: Any = self._sdk.models.generate_content_stream(
             model=self._address.model, contents=content, config=config

@@ -10,8 +10,8 @@ from collatio.llm import Client, Journal, Request
 from collatio.llm.request import tokens_in
 from collatio.page import Flag, Line, Reply
 
-# After a loop: first the backend's remedy alone, then with enough chance to take another path.
-LOOP_TEMPERATURES = (0.0, 0.5)
+# After a loop: the backend's remedy, and ever more chance to take another path.
+LOOP_TEMPERATURES = (0.3, 0.7)
 _ROOM = 2  # times the tokens that the witness's text would take
 _SPARE = 256  # tokens, for what the witness overlooks
 _LINE_TOKENS = 512

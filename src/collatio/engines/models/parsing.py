@@ -96,4 +96,4 @@ def _xml(text: str) -> tuple[str, str | None]:
     pages = (
         [] if root is None else flow.pages(root, lambda each: _XML_WRAPS.get(local_name(each), flow.INLINE))
     )
-    return "\n\n".join(pages), "the reply's XML is broken" if parser.error_log else None
+    return "\n\n".join(pages), "the reply's XML is broken" if parser.error_log.filter_from_errors() else None

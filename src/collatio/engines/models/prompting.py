@@ -6,7 +6,7 @@ from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from collatio.engines.languages import language
 from collatio.engines.models.family import Family
@@ -15,10 +15,14 @@ from collatio.errors import InputError, UsageError
 from collatio.settings.tuning import Unit
 from collatio.text.files import decode, read_bytes
 
+if TYPE_CHECKING:
+    from langcodes import Language
+
 _FOLDER = Path(__file__).with_name("prompts")
 _PRIOR = "{prior}"
 _MAX_BYTES = 2**20
 _PERIODS = {"medieval": 1500, "early-modern": 1800, "modern": 10_000}  # and the year that each ends
+_SCRIPTS = {"Latf": "Latn", "Aran": "Arab", "Cprt": "Grek"}  # Unicode's likeliest script for grc is Cypriot
 _ARABIC = re.compile("[\u0620-\u064a]")
 
 
@@ -61,7 +65,7 @@ class Prompter:
 
     def _conventions(self, witnessed: str) -> str:
         table = _conventions()
-        scripts = [(each.maximize().script or "").replace("Latf", "Latn") for each in self._languages]
+        scripts = [_script(each) for each in self._languages]
         seen = "Arab" if 3 * len(_ARABIC.findall(witnessed)) > len(witnessed) else "Latn" * bool(witnessed)
         said = [table["all"]]
         for script in dict.fromkeys(scripts or [self._family.script or seen or "Latn"]):
@@ -71,6 +75,11 @@ class Prompter:
         if self._period:
             said.append(table["period"].format(period=self._period))
         return " ".join(filter(None, said))
+
+
+def _script(written: "Language") -> str:
+    script = written.maximize().script or ""
+    return _SCRIPTS.get(script, script)
 
 
 def _era(period: str) -> str:
