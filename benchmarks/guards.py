@@ -74,14 +74,19 @@ def accuracy(scans, witnessed, models):
 
 
 def alarms(rows, evidence):
-    print("\n| Outputs | Alarm | Of which for length alone | `unsupported` |\n|---|---|---|---|")
+    print("\n| Outputs | Alarm | Of which for length alone | A single place in doubt |\n|---|---|---|---|")
     for outcome in ("long", "short", "sound"):
         counts = Counter()
         for row in (row for row in rows if row["outcome"] == outcome):
             flags = judge(without_wrapping(row["text"])[0], evidence[row["page"]]).flags
             kinds = {flag.kind for flag in flags}
             by_length = any("the writing seen" in flag.note for flag in flags)
-            counts.update(all=1, alarm=bool(kinds & ALARMS), length=by_length, other="unsupported" in kinds)
+            counts.update(
+                all=1,
+                alarm=bool(kinds & ALARMS),
+                length=by_length,
+                other=bool(kinds - ALARMS - {"filled", "gap"}),
+            )
         share = f"{counts['alarm']} ({counts['alarm'] / counts['all']:.1%})"
         print(f"| {counts['all']} {outcome} | {share} | {counts['length']} | {counts['other']} |")
 

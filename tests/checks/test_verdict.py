@@ -138,3 +138,9 @@ def test_witness_that_reads_across_columns_changes_nothing(example_text):
 @pytest.mark.parametrize("unit", [" ", "\n", "<tr><td></td></tr>"])
 def test_stream_of_bare_markup_is_cut_off(example_text, unit):
     assert LoopWatch(witness(example_text), lambda _: example_text)(example_text + unit * 2000)
+
+
+def test_heading_left_out_is_pointed_out(example_text):
+    heading, body = example_text.split("\n", 1)
+    verdict = judge(body, witness(example_text))
+    assert (verdict.text, spans(verdict)) == (body, [("unmatched", "")]) and heading in verdict.flags[0].note

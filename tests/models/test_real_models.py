@@ -62,6 +62,14 @@ def test_small_model_in_process(opening, tmp_path):
     assert "copies" in page.text.lower() and page.readings[-1].tokens_out > 0
 
 
+def test_description_is_caught(corpus, tmp_path):
+    with Image.open(corpus / "handwriting" / "douglass-1867.jpg") as page:
+        page.crop((0, 693, page.width, 988)).save(tmp_path / "hand.png")
+    (tmp_path / "ask.txt").write_text("What is on this page?")
+    page = read(tmp_path / "hand.png", tmp_path / "out", engine=f"local:{SMOL}", prompt=tmp_path / "ask.txt")
+    assert page.flags[0].note == "the model described the image"
+
+
 def test_trocr_reads_our_line_crops(opening, tmp_path):
     page = read(opening, tmp_path / "out", engine="trocr:microsoft/trocr-base-handwritten")
     assert "copies of one book" in page.readings[-1].replies[1].text.lower()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from collatio.checks.chatter import evasion, without_remarks
+from collatio.checks.doubts import doubts
 from collatio.checks.evidence import Evidence, sure_length
 from collatio.checks.folding import length
 from collatio.checks.loops import first_loop, without_echoes
@@ -17,10 +18,9 @@ _RUN_ON = 1.5  # times the writing seen
 _TOO_SHORT = 0.55
 _OMITTED = 0.3  # share of the witness's text
 _OMITTED_ANYWAY = 500  # characters
-_FOREIGN = 0.5
+_FOREIGN = 0.5  # share missing at which a reply is not of this page
 _SLACK = 40  # characters, so that a few words on a nearly empty page decide nothing
-_UNSUPPORTED = 25  # characters in a row
-_INVENTED = 100
+_INVENTED = 100  # characters in a row
 
 _ENDINGS: dict[Finish, tuple[str, str]] = {
     "length": ("truncated", "the reply was cut short"),
@@ -70,7 +70,7 @@ def judge(text: str, evidence: Evidence, finish: Finish = "stop", reason: str = 
         fault = Flag(kind="omission", note=cause)
     kept = min(size, amount or size) - missing
     if not fault:
-        return Verdict(text, finish, _unsupported(text, matching, evidence), notes, kept)
+        return Verdict(text, finish, doubts(text, matching, evidence), notes, kept)
 
     flags: list[Flag] = []
     # Where a reply of full length and the witness disagree, either may be right, so the reply stays whole
@@ -117,17 +117,3 @@ def _omission(text: str, amount: int, lacks_lines: bool) -> str | None:
     if 3 * (text.count(GAP) + text.lower().count("[illegible")) >= len(text.split()):
         return "the model left much of the page unread"
     return "the reply lacks lines that the witness reads" if lacks_lines else None
-
-
-def _unsupported(text: str, matching: Matching, evidence: Evidence) -> list[Flag]:
-    if evidence.amount == 0 and length(text) > _UNSUPPORTED:
-        return [Flag(kind="unsupported", end=len(text), note="the witness finds no writing here")]
-    # Only a witness that is borne out nearly everywhere else can object.
-    borne_out = [line for line, at in zip(evidence.lines, matching.places, strict=True) if at]
-    if not evidence.lines or sure_length(borne_out) < 0.9 * (evidence.amount or 0):
-        return []
-    return [
-        Flag(kind="unsupported", start=start, end=end, note="the witness reads no such words")
-        for start, end in matching.unclaimed
-        if length(text[start:end]) >= _UNSUPPORTED
-    ]

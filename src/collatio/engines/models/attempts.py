@@ -104,8 +104,8 @@ class Asker:
 
 
 def merit(verdict: Verdict) -> tuple[bool, int]:
-    is_sound = verdict.finish == "stop" and all(flag.kind == "unsupported" for flag in verdict.flags)
-    return is_sound, verdict.kept
+    # A model that may not repeat itself tends to paraphrase, so a retry in doubt wins only by its text.
+    return not verdict.flags, verdict.kept
 
 
 def joined(parts: list[Part], verdicts: list[Verdict], separator: str) -> tuple[Verdict, list[Line]]:
