@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from collatio.page import Page
     from collatio.pipeline.evaluation import score
     from collatio.pipeline.run import Run
+    from collatio.pipeline.teaching import train
     from collatio.pipeline.transcription import transcribe
     from collatio.workspace import Summary, Workspace, status
 
@@ -24,6 +25,7 @@ __all__ = [
     "list_engines",
     "score",
     "status",
+    "train",
     "transcribe",
 ]
 
@@ -37,6 +39,7 @@ _HOMES = {
     "list_engines": "engines.survey",
     "score": "pipeline.evaluation",
     "status": "workspace",
+    "train": "pipeline.teaching",
     "transcribe": "pipeline.transcription",
 }
 

@@ -23,7 +23,7 @@ def test_command_reports_on_standard_output(desk, cli):
     [
         (["absent.jpg"], "absent.jpg: no such file"),
         (["--engine", "oracle"], "Unknown engine 'oracle'"),
-        (["--engine", "builtin", "--lang", "ara"], "--engine tesseract --lang ara"),
+        (["--engine", "builtin", "--lang", "heb"], "--engine tesseract --lang heb"),
         (["--engine", "builtin", "--lang", "latin"], "not an ISO 639"),
         (["--engine", "builtin:nowhere"], "not a model"),
         (["--jobs", "0"], "at least 1"),

@@ -4,6 +4,7 @@ import os
 import shutil
 
 import pytest
+from PIL import Image
 
 import collatio
 
@@ -132,3 +133,13 @@ def test_newer_format_is_refused(desk):
     desk.run()
     (desk.out / "1.json").write_text('{"format": 99}')
     assert "newer version" in desk.run().failures["1"]
+
+
+def test_mended_tiff_replaces_its_failure(desk):
+    path = desk.add("book.tif", 1)
+    path.write_bytes(path.read_bytes()[:6])
+    assert desk.run().failed == 1
+    first, second = (Image.new("L", (8, 8), grey) for grey in (1, 2))
+    first.save(path, save_all=True, append_images=[second])
+    desk.run()
+    assert collatio.Workspace(desk.out).names() == ["book-p0001", "book-p0002"]

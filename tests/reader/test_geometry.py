@@ -59,3 +59,14 @@ def test_a_place_in_a_strip_maps_back_to_its_ink(slope, size, zoom):
     assert strip.pixels.shape[0] == HEIGHT
     row, across = np.argwhere(strip.pixels < (int(strip.pixels.min()) + 255) / 2).mean(0)
     assert np.allclose(strip.to_page(np.array([across]), row)[0] / zoom, (400, 295), atol=1 + size / 25)
+
+
+def test_line_run_across_a_gutter_is_cut():
+    left, right = column(0, 300, 0, 9), column(330, 630, 0, 9)
+    lines = [*left[:4], *left[5:], *right[:4], *right[5:], track(0, 630, 96)]
+    assert starts(arrange(lines)) == starts([left, right])
+
+
+def test_arabic_columns_begin_on_the_right():
+    left, right = column(0, 300, 0, 5), column(360, 660, 0, 5)
+    assert starts(arrange(left + right, right_to_left=True)) == starts([right, left])

@@ -4,8 +4,7 @@ from PIL import Image
 from rapidfuzz.distance import Levenshtein
 
 from collatio.imaging import Picture
-from collatio.reader.models import model_files
-from collatio.reader.reading import read_line, read_page
+from collatio.reader.reading import Reader
 
 
 @pytest.fixture(scope="module")
@@ -14,7 +13,7 @@ def page(example):
 
 
 def read(image, size=None):
-    return read_page(Picture(np.asarray(image), size or image.size), *model_files(None))
+    return Reader().page(Picture(np.asarray(image), size or image.size))
 
 
 def errors(reading, text):
@@ -61,10 +60,10 @@ def test_bare_paper_gives_no_text(shape, grey):
     paper = np.random.default_rng(0).normal(grey, 4, shape).clip(0, 255).astype(np.uint8)
     reading = read(Image.fromarray(paper))
     assert (reading.text, reading.flags) == ("", [])
-    assert read_line(Picture(paper, shape[::-1]), model_files(None)[1]).text == ""
+    assert Reader().line(Picture(paper, shape[::-1])).text == ""
 
 
 def test_image_of_one_line(page, example_text):
     line = page.rotate(-0.7, Image.Resampling.BICUBIC).crop((90, 190, 1050, 248))
-    reading = read_line(Picture(np.asarray(line), line.size), model_files(None)[1])
+    reading = Reader().line(Picture(np.asarray(line), line.size))
     assert reading.text == example_text.splitlines()[1]

@@ -77,7 +77,8 @@ def test_lines_are_cut_from_allowed_files_of_a_git_repository(tmp_path):
         (home / document / "1.png").write_bytes(image.getvalue())
         (home / document / "1.xml").write_text(
             '<alto><Page WIDTH="400" HEIGHT="200"><TextBlock><TextLine HPOS="20" VPOS="70" WIDTH="320" '
-            f'HEIGHT="40" BASELINE="20 100 340 100"><String CONTENT="{document}"/></TextLine></TextBlock></Page></alto>'
+            f'HEIGHT="40" BASELINE="20 100 340 100"><String CONTENT="{document}"/>'
+            "</TextLine></TextBlock></Page></alto>"
         )
     git = ["git", "-C", home, "-c", "user.name=test", "-c", "user.email=test@example.org"]
     for command in (["init"], ["add", "."], ["commit", "-m", "Add pages"]):

@@ -9,11 +9,12 @@ import typer
 from collatio.cli.engines import engines
 from collatio.cli.score import score
 from collatio.cli.status import status
+from collatio.cli.train import train
 from collatio.cli.transcribe import transcribe
 from collatio.errors import CollatioError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (transcribe, engines, status, score):
+for command in (transcribe, engines, status, score, train):
     app.command()(command)
 
 

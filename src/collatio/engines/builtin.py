@@ -6,7 +6,8 @@ from collatio.engines.languages import language
 from collatio.engines.protocol import Options
 from collatio.errors import UsageError
 from collatio.page import Reading
-from collatio.reader.models import fingerprint, model_files, session
+from collatio.reader.models import Models, session
+from collatio.reader.scripts import SCRIPTS, Script
 from collatio.sources import Scan
 
 _REVISION = 1  # raise when a change to the reader's code alters its readings
@@ -14,24 +15,31 @@ _REVISION = 1  # raise when a change to the reader's code alters its readings
 
 class Builtin:
     def __init__(self, argument: str, options: Options) -> None:
-        for code in options.languages:
-            if not (language(code).maximize().script or "Latn").startswith("Lat"):
-                raise UsageError(
-                    f"--lang {code}: the built-in reader knows only the Latin script. "
-                    f"Use --engine tesseract --lang {code}"
-                )
-        self._models = model_files(Path(argument).expanduser().resolve() if argument else None)
+        self._scripts = tuple(dict.fromkeys(map(_script, options.languages))) or SCRIPTS
+        self._models = Models(Path(argument).expanduser().resolve()) if argument else Models()
         if argument:
-            for model in self._models:
+            for model in self._models.folder.glob("*.onnx"):
                 session(model)  # a bad model should stop the run, not fail every page
         self._lines = options.lines
-        self._settings = f"builtin {_REVISION} {fingerprint(self._models)} {options.lines}"
+        scripts = sorted(script.name for script in self._scripts)
+        self._settings = f"builtin {_REVISION} {self._models.fingerprint()} {scripts} {options.lines}"
 
     def settings(self, scan: Scan) -> str:
         return self._settings
 
     def read(self, scan: Scan) -> Reading:
-        from collatio.reader.reading import read_line, read_page
+        from collatio.reader.reading import Reader
 
-        layout, line = self._models
-        return read_line(scan.load(), line) if self._lines else read_page(scan.load(), layout, line)
+        reader = Reader(self._models, self._scripts)
+        return reader.line(scan.load()) if self._lines else reader.page(scan.load())
+
+
+def _script(code: str) -> Script:
+    written_in = language(code).maximize().script or "Latn"
+    for script in SCRIPTS:
+        if script.code[:3] == written_in[:3]:  # Latf is Fraktur and Aran is Nastaliq
+            return script
+    raise UsageError(
+        f"--lang {code}: the built-in reader knows only the Latin and Arabic scripts. "
+        f"Use --engine tesseract --lang {code}"
+    )

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from collatio.reader.models import session
-from collatio.reader.strip import Array, Track, ink
+from collatio.reader.strip import Array, Track, ink, track_of_line_image
 
 # The model gives these maps, at a quarter of the page's size.
 STRIDE = 4
@@ -55,6 +55,23 @@ def find_lines(grey: Array, model: Path) -> Layout:
         track.baseline, track.size = (track.baseline + 0.5) / zoom - 0.5, track.size / float(zoom[1])
     votes = np.bincount(turn[text], minlength=4)
     return Layout(tracks, int(votes.argmax()), has_text=bool(votes.sum() > 400))
+
+
+def only_line(grey: Array, model: Path) -> list[Track]:
+    """The track of an image that holds one line, or none if it holds no ink."""
+    columns = np.flatnonzero((ink(grey, least_contrast=60) > 0.5).any(axis=0))
+    if not len(columns):
+        return []
+    factor = min(1.3 * LINE_SIZE / len(grey), 4000 / grey.shape[1])
+    border = round(len(grey) * 0.8)
+    maps, zoom = _maps(np.pad(grey, border, constant_values=int(np.percentile(grey, 70))), factor, model)
+    found = _tracks(maps)
+    if not found:
+        return [track_of_line_image(grey)]
+    longest = max(found, key=lambda track: track.length)
+    xs, ys = ((longest.baseline + 0.5) / zoom - 0.5 - border).T
+    across = np.unique([columns[0], *xs[(xs > columns[0]) & (xs < columns[-1])], columns[-1] + 1])
+    return [Track(np.column_stack([across, np.interp(across, xs, ys)]), longest.size / float(zoom[1]))]
 
 
 def _maps(grey: Array, factor: float, model: Path) -> tuple[Array, Array]:

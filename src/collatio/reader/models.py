@@ -2,30 +2,40 @@
 
 import hashlib
 import os
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from collatio.errors import UsageError
+from collatio.reader.scripts import SCRIPTS
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
 FORMAT = "1"
 SHIPPED = Path(__file__).with_name("weights")
-NAMES = ("layout.onnx", "line.onnx")
+NAMES = ("layout.onnx", *(f"{script.name}.{suffix}" for script in SCRIPTS for suffix in ("onnx", "npz")))
 
 
-def model_files(folder: Path | None) -> tuple[Path, Path]:
-    """The layout and line models in `folder`. It may hold just one; the shipped file stands for the other."""
-    if folder and not any((folder / name).is_file() for name in NAMES):
-        raise UsageError(f"{folder}: not a model: a folder that holds {' or '.join(NAMES)} is needed")
-    layout, line = (folder / n if folder and (folder / n).is_file() else SHIPPED / n for n in NAMES)
-    return layout, line
+@dataclass(frozen=True)
+class Models:
+    """The files of a model folder. It may hold only some; the shipped ones stand for the rest."""
 
+    folder: Path = SHIPPED
 
-def fingerprint(files: tuple[Path, Path]) -> str:
-    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:16]
+    def __post_init__(self) -> None:
+        if not any((self.folder / name).is_file() for name in NAMES):
+            raise UsageError(f"{self.folder}: not a model: a folder with one of {', '.join(NAMES)} is needed")
+
+    def __getitem__(self, name: str) -> Path:
+        return self.folder / name if (self.folder / name).is_file() else SHIPPED / name
+
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256()
+        for name in NAMES:
+            digest.update(self[name].read_bytes())
+        return digest.hexdigest()[:16]
 
 
 @cache

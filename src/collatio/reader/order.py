@@ -7,7 +7,7 @@ import numpy as np
 from collatio.reader.strip import Array, Track
 
 
-def arrange(tracks: list[Track]) -> list[list[Track]]:
+def arrange(tracks: list[Track], right_to_left: bool = False) -> list[list[Track]]:
     """Regions in reading order, each with its lines. Glosses and marginal notes follow the main text."""
     if not tracks:
         return []
@@ -17,11 +17,12 @@ def arrange(tracks: list[Track]) -> list[list[Track]]:
             track.role = "text"
     glosses = [track for track in tracks if track.role == "gloss"]
     slope = _slope(tracks)
-    blocks = _blocks(_joined([track for track in tracks if track.role != "gloss"], slope), slope)
+    lines = _joined(_parted([track for track in tracks if track.role != "gloss"], slope), slope)
+    blocks = _blocks(lines, slope)
     for block in blocks:
         _agree_on_role(block, usual)
     parts = [[block for block in blocks if (block[0].role == "margin") == aside] for aside in (False, True)]
-    regions = [region for part in parts for region in _merged(_ordered(part, slope), slope)]
+    regions = [region for part in parts for region in _merged(_ordered(part, slope, right_to_left), slope)]
     glosses.sort(key=lambda track: track.baseline[0, 1])
     return [*regions, glosses] if glosses else regions
 
@@ -41,6 +42,42 @@ def _measures(tracks: list[Track], slope: float) -> Array:
     xs = [point[:, 0] + slope * point[:, 1] for point in (first, last)]
     ys = [point[:, 1] - slope * point[:, 0] for point in (first, last)]
     return np.array([*xs, *ys, [track.size for track in tracks]], np.float32)
+
+
+def _parted(tracks: list[Track], slope: float) -> list[Track]:
+    """Cut a line that runs across a gutter which the lines above and below it respect."""
+    left, right, start, end, size = _measures(tracks, slope)
+    middle = (start + end) / 2
+    pieces = []
+    for i, track in enumerate(tracks):
+        drop = middle - middle[i]
+        around = np.flatnonzero(
+            (abs(drop) < 7 * size[i]) & (abs(drop) > 0.5 * size[i]) & (right - left > 3 * size)
+        )
+        around = around[abs(np.log(size[around] / size[i])) < 0.3]  # a headline may span columns
+        lefts, rights, drops = left[around], right[around], drop[around]
+        done = left[i]
+        for edge in np.sort(lefts[(lefts > left[i] + 2 * size[i]) & (lefts < right[i] - 2 * size[i])]):
+            starting = (lefts >= edge) & (lefts < edge + size[i])
+            ending = (rights < edge + 0.5 * size[i]) & (rights > edge - 4 * size[i])
+            crossing = (lefts < edge - size[i]) & (rights > edge + size[i])
+            both_sides = (drops[starting] > 0).any() and (drops[starting] < 0).any()
+            if (
+                both_sides
+                and edge > done + 2 * size[i]
+                and min(starting.sum(), ending.sum()) > max(2, crossing.sum())
+            ):
+                shift = slope * track.baseline[:, 1].mean()
+                pieces.append(_stretch(track, -np.inf, min(edge, rights[ending].max()) - shift))
+                track, done = _stretch(track, edge - shift, np.inf), edge
+        pieces.append(track)
+    return [piece for piece in pieces if piece.length > 0]
+
+
+def _stretch(track: Track, low: float, high: float) -> Track:
+    xs, ys = track.baseline.T
+    within = np.unique(np.clip(xs, low, high))
+    return Track(np.column_stack([within, np.interp(within, xs, ys)]), track.size, track.role)
 
 
 def _joined(tracks: list[Track], slope: float) -> list[Track]:
@@ -129,21 +166,27 @@ def _extents(blocks: list[list[Track]], slope: float) -> Array:
     return np.array(extents, np.float32).reshape(-1, 4).T
 
 
-def _ordered(blocks: list[list[Track]], slope: float) -> list[list[Track]]:
-    """A block waits for those above it and those to its left. Reading goes down a column while it can."""
+def _ordered(blocks: list[list[Track]], slope: float, right_to_left: bool) -> list[list[Track]]:
+    """A block waits for those above it and those before it. Reading goes down a column while it can."""
     left, right, top, bottom = _extents(blocks, slope)
+    sideways = -right if right_to_left else left
     stacked = np.minimum.outer(right, right) > np.maximum.outer(left, left)
     abreast = np.minimum.outer(bottom, bottom) > np.maximum.outer(top, top)
-    before = np.where(stacked, np.less.outer(top, top), abreast & np.less.outer(left, left))
-    waiting, unread, order = before.sum(0), np.ones(len(blocks), bool), list[int]()
+    before = np.where(stacked, np.less.outer(top, top), abreast & np.less.outer(sideways, sideways))
+    unread, order = np.ones(len(blocks), bool), list[int]()
+
+    def highest(among: Array) -> int:
+        return int(np.where(among, top, np.inf).argmin())
+
     while unread.any():
-        ready = unread & (waiting == waiting[unread].min())  # above 0 only where blocks wait in a ring
-        if order and (onward := ready & stacked[order[-1]]).any():
-            ready = onward
-        chosen = int(np.flatnonzero(ready)[top[ready].argmin()])
+        onward = unread & stacked[order[-1]] if order else unread
+        chosen, open_ = highest(onward if onward.any() else unread), unread.copy()
+        # Each block is visited once, so that blocks which wait for each other in a ring do not stall.
+        while (awaited := open_ & before[:, chosen]).any():
+            open_[chosen] = False
+            chosen = highest(awaited)
         order.append(chosen)
         unread[chosen] = False
-        waiting -= before[chosen]
     return [blocks[i] for i in order]
 
 

@@ -1,84 +1,156 @@
-"""From a page's pixels to its reading: layout, order, lines, and how far to trust them."""
+"""From a page's pixels to its reading: layout, script, order, lines, and how far to trust them."""
 
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
 
 from collatio.imaging import Picture
-from collatio.page import Flag, Line, Reading, Region, join_lines
-from collatio.reader.layout import Layout, find_lines
+from collatio.page import Flag, Line, Reading, Region, bounds, join_lines
+from collatio.reader.layout import find_lines, only_line
+from collatio.reader.models import Models
 from collatio.reader.order import arrange
-from collatio.reader.recognise import read_strip
-from collatio.reader.strip import Array, Cutter, track_of_line_image
+from collatio.reader.recognise import LineReader
+from collatio.reader.scripts import SCRIPTS, Script
+from collatio.reader.strip import Cutter, Track
 
 _ERRORS_PER_DOUBT = 1.5  # fitted on the validation documents
 _UNRELIABLE = 0.25  # expected CER
+_PLAIN_FIT = 0.84  # lines that read this surely in one script are not tried in another
+_SAMPLE = 5  # lines on which a script or a turn is tried
 
 
-def read_page(picture: Picture, layout_model: Path, line_model: Path) -> Reading:
-    layout = find_lines(picture.pixels, layout_model)
-    reading = _read(picture.pixels, picture.size, layout, line_model)
-    # The layout model only proposes a turn. The line model decides, by which way it reads better.
-    for turns in _turns_to_try(layout, reading):
-        grey = np.ascontiguousarray(np.rot90(picture.pixels, -turns))
-        size = (picture.size[1], picture.size[0]) if turns % 2 else picture.size
-        turned = _read(grey, size, find_lines(grey, layout_model), line_model)
-        if _merit(turned) > 1.2 * _merit(reading):
-            reading, turned.rotation = turned, 90 * turns
-        if not reading.flags and reading.text:
-            break
-    if layout.has_text and not reading.text:
-        reading.flags.append(Flag(kind="unreadable", note="there seems to be writing, but none was read"))
-    return reading
+@dataclass
+class View:
+    """The page turned one way, with its lines and the script in which they read best."""
+
+    turns: int
+    size: tuple[int, int]
+    cutter: Cutter
+    tracks: list[Track]
+    script: Script
+    fit: float
+    has_text: bool = False  # by the layout model, whether or not it found lines
+
+    def regions(self) -> list[list[Track]]:
+        return arrange(self.tracks, self.script.right_to_left)
+
+    @property
+    def merit(self) -> float:
+        """About how much of the page reads with assurance."""
+        return self.fit**6 * sum(track.length for track in self.tracks)
 
 
-def read_line(picture: Picture, line_model: Path) -> Reading:
-    """For an image that holds one line."""
-    line = read_strip(
-        Cutter(picture.pixels, picture.size).cut(track_of_line_image(picture.pixels)), line_model
-    )
-    return _judged([line] if line.text else [], [], picture.size)
+@dataclass
+class Reader:
+    models: Models = field(default_factory=Models)
+    scripts: tuple[Script, ...] = SCRIPTS
+
+    def page(self, picture: Picture) -> Reading:
+        return self._read(self.view_of_page(picture))
+
+    def line(self, picture: Picture) -> Reading:
+        """For an image that holds one line."""
+        return self._read(self.view_of_line(picture))
+
+    def view_of_page(self, picture: Picture) -> View:
+        layout = find_lines(picture.pixels, self.models["layout.onnx"])
+        best = self._view(picture, 0, layout.tracks)
+        # The layout model only proposes a turn. The line models decide, by which way they read better.
+        if layout.turns:
+            proposals = [turns for turns in (layout.turns, (layout.turns + 2) % 4) if turns]
+        else:
+            proposals = [2] if layout.tracks and best.fit < 0.6 else []
+        for turns in proposals:
+            turned = _turned(picture, turns)
+            view = self._view(turned, turns, find_lines(turned.pixels, self.models["layout.onnx"]).tracks)
+            best = view if view.merit > 1.2 * best.merit else best
+            if best is view and view.fit > _PLAIN_FIT:
+                break
+        best.has_text = layout.has_text
+        return best
+
+    def view_of_line(self, picture: Picture) -> View:
+        return self._view(picture, 0, only_line(picture.pixels, self.models["layout.onnx"]))
+
+    def _view(self, picture: Picture, turns: int, tracks: list[Track]) -> View:
+        view = View(turns, picture.size, Cutter(picture.pixels, picture.size), tracks, self.scripts[0], 0)
+        if not tracks:
+            return view
+        longer = sorted(tracks, key=lambda track: track.length)[len(tracks) // 2 :]
+        sample = longer[:: -(-len(longer) // _SAMPLE)]
+
+        def improves(script: Script, zoom: float) -> bool:
+            fit = LineReader(self.models, script).fit(view.cutter, _resized(sample, zoom))
+            if better := fit > view.fit:
+                view.script, view.fit, view.tracks = script, fit, _resized(tracks, zoom)
+            return better
+
+        for script in self.scripts:
+            if view.fit < _PLAIN_FIT:
+                improves(script, 1)
+        # Hands differ in how tall they are for their line spacing, so find the size that reads best.
+        if view.fit < _PLAIN_FIT and len(tracks) > 1:
+            for step in (1.2, 1 / 1.2):
+                if improves(view.script, step):
+                    improves(view.script, step**2)
+                    break
+        return view
+
+    def _read(self, view: View) -> Reading:
+        reading = Reading(size=view.size, rotation=90 * view.turns)
+        for tracks in view.regions():
+            if lines := [
+                line for track in tracks if _belongs(line := self.read_track(view, track), view.size[0])
+            ]:
+                for line in lines:
+                    line.region = len(reading.regions)
+                hull = cv2.convexHull(np.array([point for line in lines for point in line.polygon], np.int32))
+                reading.regions.append(Region(kind=tracks[0].role, polygon=hull.reshape(-1, 2).tolist()))
+                reading.lines += lines
+        if reading.lines:
+            reading.text, reading.script = join_lines(reading.lines), view.script.code
+            _judge(reading)
+        elif view.has_text:
+            reading.flags.append(Flag(kind="unreadable", note="there seems to be writing, but none was read"))
+        return reading
+
+    def read_track(self, view: View, track: Track) -> Line:
+        line = LineReader(self.models, view.script).read(view.cutter, track)
+        # On a page that reads well, a line that does not may be in the other script.
+        if view.fit > _PLAIN_FIT and (line.confidence or 0) < 0.75 and track.length > 5 * track.size:
+            for script in self.scripts:
+                if (
+                    script != view.script
+                    and (other := LineReader(self.models, script)).fit(view.cutter, [track]) > _PLAIN_FIT
+                ):
+                    return other.read(view.cutter, track)
+        return line
 
 
-def _turns_to_try(layout: Layout, reading: Reading) -> list[int]:
-    if layout.turns:
-        return [turns for turns in (layout.turns, (layout.turns + 2) % 4) if turns]
-    return [2] if reading.flags else []
+def _resized(tracks: list[Track], zoom: float) -> list[Track]:
+    return [replace(track, size=track.size * zoom) for track in tracks]
 
 
-def _read(grey: Array, size: tuple[int, int], layout: Layout, model: Path) -> Reading:
-    cutter = Cutter(grey, size)
-    lines, regions = list[Line](), list[Region]()
-    for tracks in arrange(layout.tracks):
-        read = [line for track in tracks if _is_writing(line := read_strip(cutter.cut(track), model))]
-        if read:
-            for line in read:
-                line.region = len(regions)
-            hull = cv2.convexHull(np.array([point for line in read for point in line.polygon], np.int32))
-            regions.append(Region(kind=tracks[0].role, polygon=hull.reshape(-1, 2).tolist()))
-            lines += read
-    return _judged(lines, regions, size)
+def _turned(picture: Picture, turns: int) -> Picture:
+    width, height = picture.size
+    pixels = np.ascontiguousarray(np.rot90(picture.pixels, -turns))
+    return Picture(pixels, (height, width) if turns % 2 else (width, height))
 
 
-def _is_writing(line: Line) -> bool:
-    """Stains and ornaments read as a few unsure characters. Longer lines stay, however unsure."""
+def _belongs(line: Line, width: int) -> bool:
+    """Stains and ornaments read as a few unsure characters, as do the cut ends of the facing page."""
+    left, _, right, _ = bounds(line.polygon)
+    is_cut = (right < 0.1 * width and left < 0.005 * width) or (left > 0.9 * width and right > 0.995 * width)
+    if is_cut:
+        return (line.confidence or 0) > 0.95
     return len(line.text) > 8 or (line.confidence or 0) > 0.6
 
 
-def _judged(lines: list[Line], regions: list[Region], size: tuple[int, int]) -> Reading:
-    reading = Reading(text=join_lines(lines), lines=lines, regions=regions, size=size)
-    if lines:
-        doubt = 1 - np.average(
-            [line.confidence or 0 for line in lines], weights=[len(line.text) for line in lines]
-        )
-        reading.expected_cer = round(min(1, _ERRORS_PER_DOUBT * float(doubt)), 3)
-        if reading.expected_cer > _UNRELIABLE:
-            note = "the reader is unsure of this page: a hard hand, damage, or a script other than Latin"
-            reading.flags.append(Flag(kind="unreliable", end=len(reading.text), note=note))
-    return reading
-
-
-def _merit(reading: Reading) -> float:
-    """About how many characters were read with assurance."""
-    return sum(len(line.text) * (line.confidence or 0) ** 6 for line in reading.lines)
+def _judge(reading: Reading) -> None:
+    lengths = [len(line.text) for line in reading.lines]
+    doubt = 1 - float(np.average([line.confidence or 0 for line in reading.lines], weights=lengths))
+    reading.expected_cer = round(min(1, _ERRORS_PER_DOUBT * doubt), 3)
+    if reading.expected_cer > _UNRELIABLE:
+        note = "the reader is unsure of this page: a hard hand, damage, or a script that it does not know"
+        reading.flags.append(Flag(kind="unreliable", end=len(reading.text), note=note))

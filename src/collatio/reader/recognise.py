@@ -1,59 +1,81 @@
-"""Reading strips with the line model, and tying each word to its place in the ink."""
+"""Reading strips with a line model, and tying each word to its place in the ink."""
 
 import re
 import unicodedata
-from pathlib import Path
 
 import numpy as np
 
 from collatio.page import Line, Point, Word, bounds
-from collatio.reader.models import session
-from collatio.reader.strip import HEIGHT, Array, Strip, ink
+from collatio.reader.direction import other_order
+from collatio.reader.models import Models, session
+from collatio.reader.scripts import Script
+from collatio.reader.spelling import spelling
+from collatio.reader.strip import HEIGHT, Array, Cutter, Strip, Track, ink
 
 FRAME = 4  # columns of a strip for each step of the model
 _TOP, _BOTTOM = 3, HEIGHT - 4  # the rows that a line's outline follows
 _WORD = re.compile(r"\S+")
 
 
-def chances(strip: Strip, model: Path) -> Array:
-    """For each frame of the strip, the probability of the blank and of each character."""
-    image = np.pad(ink(strip.pixels), [(0, 0), (0, -strip.pixels.shape[1] % FRAME)])
-    return session(model).run(None, {"image": image[None, None]})[0][0]
+class LineReader:
+    """Reads lines of one script."""
 
+    def __init__(self, models: Models, script: Script) -> None:
+        self.script = script
+        self._model = session(models[f"{script.name}.onnx"])
+        self._alphabet = self._model.get_modelmeta().custom_metadata_map["alphabet"]
+        self._spelling = models[f"{script.name}.npz"]
 
-def read_strip(strip: Strip, model: Path) -> Line:
-    alphabet = session(model).get_modelmeta().custom_metadata_map["alphabet"]
-    scores = chances(strip, model)
-    best, sureness = scores.argmax(1), scores.max(1)
-    starts = np.flatnonzero(np.diff(best, prepend=-1))
-    # A blank run is as sure as its weakest frame, where a letter may have been missed.
-    sure = np.where(
-        best[starts], np.maximum.reduceat(sureness, starts), np.minimum.reduceat(sureness, starts)
-    )
-    runs = np.flatnonzero(best[starts])
-    text = "".join(alphabet[index - 1] for index in best[starts[runs]])
-    centres = (starts[runs] + 0.5) * FRAME
-    reach = 0.7 * float(np.median(np.diff(centres))) if len(runs) > 1 else HEIGHT / 4
-    words = []
-    for word in _WORD.finditer(text):
-        first, last = word.start(), word.end() - 1
-        ends = np.array([centres[first] - reach, centres[last] + reach])
-        confidence = sure[runs[first] : runs[last] + 1].prod()
-        words.append(
-            Word(
-                text=unicodedata.normalize("NFC", word[0]),
-                box=bounds(_outline(strip, ends)),
-                confidence=round(float(confidence), 3),
-            )
+    def chances(self, strip: Strip) -> Array:
+        """For each frame, the probability of the blank and of each character, by the ink alone."""
+        image = np.pad(ink(strip.pixels), [(0, 0), (0, -strip.pixels.shape[1] % FRAME)])
+        return self._model.run(None, {"image": image[None, None]})[0][0]
+
+    def fit(self, cutter: Cutter, tracks: list[Track]) -> float:
+        """How surely these lines read as this script, from 0 to 1."""
+        chances = np.vstack(
+            [self.chances(cutter.cut(track, stretch=self.script.stretch)) for track in tracks]
         )
-    columns = np.linspace(0, strip.pixels.shape[1] - 1, 2 + strip.pixels.shape[1] // (5 * HEIGHT))
-    return Line(
-        text=" ".join(word.text for word in words),
-        polygon=_outline(strip, columns),
-        baseline=_points(strip.to_page(columns)),
-        confidence=round(float(sure[runs].mean()), 3) if words else 0,
-        words=words,
-    )
+        letters = chances[chances[:, 0] < 0.7, 1:]
+        return float(letters.max(1).sum() / (len(letters) + 0.02 * len(chances)))
+
+    def read(self, cutter: Cutter, track: Track) -> Line:
+        strip = cutter.cut(track, stretch=self.script.stretch)
+        chances = self.chances(strip)
+        path = spelling(self._spelling, self._alphabet).best_path(chances)
+        starts = np.flatnonzero(np.diff(path, prepend=-1))
+        sureness = chances[np.arange(len(path)), path]
+        # A blank run is as sure as its weakest frame, where a letter may have been missed.
+        sure = np.where(
+            path[starts], np.maximum.reduceat(sureness, starts), np.minimum.reduceat(sureness, starts)
+        )
+        runs = np.flatnonzero(path[starts])
+        reach = 0.7 * FRAME * float(np.median(np.diff(starts[runs]))) if len(runs) > 1 else HEIGHT / 4
+        text = "".join(self._alphabet[index - 1] for index in path[starts[runs]])
+        if self.script.right_to_left:
+            order = other_order(text)
+            text, runs = "".join(text[i] for i in order), runs[order]
+        words = []
+        for word in _WORD.finditer(text):
+            own = runs[word.start() : word.end()].tolist()
+            first, last = min(own), max(own)
+            ends = (starts[[first, last]] + 0.5) * FRAME + [-reach, reach]
+            words.append(
+                Word(
+                    text=unicodedata.normalize("NFC", word[0]),
+                    box=bounds(_outline(strip, ends)),
+                    confidence=round(float(sure[first : last + 1].prod()), 3),
+                )
+            )
+        columns = np.linspace(0, strip.pixels.shape[1] - 1, 2 + strip.pixels.shape[1] // (5 * HEIGHT))
+        return Line(
+            text=" ".join(word.text for word in words),
+            polygon=_outline(strip, columns),
+            baseline=_points(strip.to_page(columns)),
+            confidence=round(float(sure[runs].mean()), 3) if words else 0,
+            words=words,
+            direction="rtl" if self.script.right_to_left else "ltr",
+        )
 
 
 def _outline(strip: Strip, columns: Array) -> list[Point]:

@@ -52,10 +52,10 @@ class Cutter:
         self._extent = np.array(size or grey.shape[::-1])
         self._zoom = self._extent / grey.shape[::-1]
 
-    def cut(self, track: Track, margin: int = 0) -> Strip:
+    def cut(self, track: Track, margin: int = 0, stretch: float = 1) -> Strip:
         """`margin` adds rows above and below, for training to shift and scale within."""
-        step = max(track.size / SIZE_ROWS, track.length / MAX_WIDTH)
-        path = _walk(track.baseline, step, OVERHANG * track.size)
+        step = max(track.size / SIZE_ROWS, stretch * track.length / MAX_WIDTH)
+        path = _walk(track.baseline, step / stretch, OVERHANG * track.size)
         along = path[-1] - path[0]
         down = np.array([-along[1], along[0]]) * step / max(float(np.linalg.norm(along)), 1e-6)
         rows = np.arange(-margin, HEIGHT + margin, dtype=np.float32)[:, None] - BASELINE_ROW

@@ -1,7 +1,8 @@
-"""`python -m collatio.training`: rebuild the data, train the two models, and export them."""
+"""`python -m collatio.training`: rebuild the data, train the models, and export them."""
 
 import sys
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -13,13 +14,16 @@ from torch import nn
 from collatio.errors import CollatioError, UsageError
 from collatio.reader.models import SHIPPED
 from collatio.training import weights
-from collatio.training.convention import ALPHABET
+from collatio.training.convention import ALPHABETS
 from collatio.training.data.build import build
+from collatio.training.data.shards import split
 from collatio.training.export import export as export_onnx
+from collatio.training.export import quantise
 from collatio.training.layout_task import LayoutTask
 from collatio.training.line_task import LineTask
-from collatio.training.loop import fit
+from collatio.training.loop import Task, fit
 from collatio.training.networks import LayoutNetwork, LineNetwork
+from collatio.training.ngrams import write_spelling
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
@@ -28,10 +32,17 @@ Data = Annotated[Path, typer.Argument(help="The folder for training data and che
 
 class Model(StrEnum):
     layout = "layout"
-    line = "line"
+    latin = "latin"
+    arabic = "arabic"
 
     def network(self) -> nn.Module:
-        return LineNetwork(len(ALPHABET) + 1) if self is Model.line else LayoutNetwork()
+        return LayoutNetwork() if self is Model.layout else LineNetwork(len(ALPHABETS[self]) + 1)
+
+    def task(self, data: Path) -> Task:
+        return LayoutTask(data) if self is Model.layout else LineTask(*split(data / self), ALPHABETS[self])
+
+    def has_data(self, data: Path) -> bool:
+        return any((data / ("pages" if self is Model.layout else self)).glob("*.json"))
 
     def checkpoint(self, data: Path) -> Path:
         return data / "checkpoints" / f"{self}.pt"
@@ -56,18 +67,18 @@ def train(
     minutes: Annotated[float, typer.Option(help="The whole run's length, counting what is done already.")],
     rate: Annotated[float, typer.Option(help="The highest learning rate.")] = 0.002,
     threads: int = 1,
-    fresh: Annotated[bool, typer.Option(help="Begin from random weights, not the master weights.")] = False,
+    start: Annotated[Model | None, typer.Option(help="Begin from another script's master weights.")] = None,
+    fresh: Annotated[bool, typer.Option(help="Begin from random weights.")] = False,
 ) -> None:
     """Go on from the folder's checkpoint or, where it has none, from the master weights."""
-    if not any((folder / "lines").glob("*.json")):
+    if not model.has_data(folder):
         raise UsageError(f"{folder}: holds no training data; make it with the `data` command")
     torch.set_num_threads(threads)
     cv2.setNumThreads(1)
     network = model.network()
     if not fresh:
-        weights.load_master(network, SHIPPED / f"{model}.safetensors")
-    task = LineTask(folder) if model is Model.line else LayoutTask(folder)
-    fit(network, task, model.checkpoint(folder), minutes, rate)
+        weights.load_master(network, SHIPPED / f"{start or model}.safetensors")
+    fit(network, model.task(folder), model.checkpoint(folder), minutes, rate, partial(print, file=sys.stderr))
 
 
 @app.command()
@@ -82,7 +93,11 @@ def export(folder: Data, out: Annotated[Path, typer.Option("--out", "-o")]) -> N
             weights.load_master(network, SHIPPED / master.name)
         weights.save_master(network, master)
         weights.load_master(network, master)  # so that the ONNX file follows from the master alone
-        export_onnx(network, master.with_suffix(".onnx"))
+        export_onnx(network, master.with_suffix(".onnx"), ALPHABETS.get(model))
+        if model.has_data(folder):
+            quantise(master.with_suffix(".onnx"), model.task(folder).examples())
+            if model is not Model.layout:
+                write_spelling(folder, model, master.with_suffix(".npz"))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import string
 import unicodedata
 
 # Decomposed, so that a mark is learnt once for all letters. Class 0 is the CTC blank.
-ALPHABET = (
+_LATIN = (
     " "
     + string.ascii_letters
     + string.digits
@@ -15,6 +15,17 @@ ALPHABET = (
     + "\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327\u0328\u0336\u033e\u1dd1"
     + "\u0363\u0364\u0365\u0366\u0367\u0368\u0369\u036b\u036c\u036d\u036f\u1de0\u1de4"
 )
+
+_ARABIC = (
+    " "
+    + "".join(map(chr, [*range(0x621, 0x63B), *range(0x641, 0x653), 0x670, *range(0x660, 0x66A)]))
+    + '،؛؟.:!()[]«»-/*"'
+    + string.digits
+    + string.ascii_letters
+)
+ALPHABETS = {"latin": _LATIN, "arabic": _ARABIC}
+
+ARABIC_VOWELS = re.compile("[\u064b-\u0652\u0670]")
 
 # Where a set writes the first letter for both, the loss accepts either.
 FOLDS = ("sſ", "uv", "ij", "UV", "IJ")
@@ -45,7 +56,7 @@ _SAME = str.maketrans(
 )
 _MEDIEVAL = str.maketrans("ſvjVJ", "suiUI")
 _UNREAD = re.compile(r"⟦\s*⟧|><|\[[?.… ]*\]")
-_KNOWN = frozenset(ALPHABET)
+_KNOWN = frozenset(_LATIN)
 
 
 def label(text: str, kind: str) -> str | None:

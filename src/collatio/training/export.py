@@ -2,23 +2,24 @@
 
 import io
 import warnings
+from collections.abc import Iterable
 from pathlib import Path
 
 import onnx
 import torch
+from onnxruntime.quantization import CalibrationDataReader, QuantType, quant_pre_process, quantize_static
 from torch import nn
 
 from collatio.reader.models import FORMAT
-from collatio.reader.strip import HEIGHT
-from collatio.training.convention import ALPHABET
-from collatio.training.networks import LineNetwork
+from collatio.reader.strip import HEIGHT, Array
 
 
-def export(network: nn.Module, path: Path) -> None:
+def export(network: nn.Module, path: Path, alphabet: str | None) -> None:
+    """The layout model has no alphabet."""
     about = {"format": FORMAT}
-    if isinstance(network, LineNetwork):
+    if alphabet:
         network = nn.Sequential(network, nn.Softmax(2))
-        example, axes, about["alphabet"] = torch.zeros(1, 1, HEIGHT, 64), {3: "width"}, ALPHABET
+        example, axes, about["alphabet"] = torch.zeros(1, 1, HEIGHT, 64), {3: "width"}, alphabet
     else:
         example, axes = torch.zeros(1, 1, 64, 64), {2: "height", 3: "width"}
     buffer = io.BytesIO()
@@ -34,5 +35,35 @@ def export(network: nn.Module, path: Path) -> None:
             dynamo=False,
         )
     model = onnx.load_from_string(buffer.getvalue())
+    onnx.helper.set_model_props(model, about)
+    onnx.save(model, path)
+
+
+class _Examples(CalibrationDataReader):  # type: ignore[misc]
+    def __init__(self, images: Iterable[Array]) -> None:
+        self._images = iter(images)
+
+    def get_next(self) -> dict[str, Array] | None:
+        image = next(self._images, None)
+        return None if image is None else {"image": image[None, None]}
+
+
+def quantise(path: Path, examples: Iterable[Array]) -> None:
+    """Rewrite a model with 8-bit convolutions, whose ranges are measured on `examples`."""
+    about = {entry.key: entry.value for entry in onnx.load(path).metadata_props}
+    quant_pre_process(path, path, skip_symbolic_shape=True)
+    # Seven-bit weights, since full ones overflow on processors that lack the VNNI instructions.
+    quantize_static(
+        path,
+        path,
+        _Examples(examples),
+        op_types_to_quantize=["Conv", "Relu", "Add", "Resize"],
+        nodes_to_exclude=[node.name for node in onnx.load(path).graph.node if "head" in node.name],
+        per_channel=True,
+        reduce_range=True,
+        activation_type=QuantType.QUInt8,
+        extra_options={"CalibMovingAverage": True},
+    )
+    model = onnx.load(path)
     onnx.helper.set_model_props(model, about)
     onnx.save(model, path)

@@ -35,6 +35,11 @@ class LayoutTask:
             pages = [self._pages[i] for i in random.choice(len(self._pages), _BATCH, p=self._chances)]
             yield torch.stack(list(_losses(network, pages, random).values())).sum(), _BATCH
 
+    def examples(self) -> Iterator[Array]:
+        random = np.random.default_rng(0)
+        for index in random.choice(len(self._pages), 100, p=self._chances):
+            yield _example(self._pages[index], random)[0]
+
     def validate(self, network: nn.Module) -> dict[str, float]:
         random = np.random.default_rng(0)
         batches = [_losses(network, self._held[i : i + _BATCH], random) for i in range(0, len(self._held), 3)]

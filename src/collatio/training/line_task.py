@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -13,8 +12,8 @@ from torch.nn import functional
 
 from collatio.reader.strip import Array, ink
 from collatio.training.augment import degrade, warp_line
-from collatio.training.convention import ALPHABET, FOLDS
-from collatio.training.data.shards import MARGIN, Sample, split
+from collatio.training.convention import ALPHABETS, FOLDS
+from collatio.training.data.shards import MARGIN, Sample
 from collatio.training.loop import mixed_precision
 
 # Each kind's share of the lines drawn.
@@ -26,22 +25,24 @@ _SHARES = {
     "rendered-print": 0.10,
     "rendered-hand": 0.09,
     "aligned": 0.07,
+    "arabic-print": 0.4,
+    "arabic-hand": 0.6,
 }
 _BATCH_COLUMNS = 16_000
 _WIDEST = 1600
-_CLASSES = {character: index for index, character in enumerate(ALPHABET, 1)}
 
 
 class LineTask:
-    def __init__(self, data: Path) -> None:
-        self._lines, held = ([line for line in part if _fits(line)] for part in split(data / "lines"))
+    def __init__(self, lines: list[Sample], held: list[Sample], alphabet: str) -> None:
+        self._alphabet = alphabet
+        self._lines, held = ([line for line in part if fits(line)] for part in (lines, held))
         self._held = held[:: max(1, len(held) // 1500)]
-        # A document counts by the root of its length: many hands teach more than much of one hand.
+        # A document counts for less than its length: many hands teach more than much of one hand.
         sizes = Counter(line.about["document"] for line in self._lines)
-        weights = np.array([max(sizes[line.about["document"]], 200) ** -0.4 for line in self._lines])
         kinds = np.array([line.about["kind"] for line in self._lines])
+        weights = np.array([max(sizes[line.about["document"]], 200) ** -0.4 for line in self._lines])
         for kind in set(kinds):
-            weights[kinds == kind] *= _SHARES[kind] / weights[kinds == kind].sum()
+            weights[kinds == kind] *= _SHARES.get(kind, 1) / weights[kinds == kind].sum()
         self._chances = weights / weights.sum()
 
     def losses(self, network: nn.Module, random: np.random.Generator) -> Iterator[tuple[Tensor, int]]:
@@ -50,7 +51,7 @@ class LineTask:
                 strips = np.stack([_augmented(line, width, random) for line in lines])
                 with mixed_precision():
                     scores = network(torch.from_numpy(strips)[:, None])
-                yield ctc_loss(scores.float(), lines), len(lines)
+                yield ctc_loss(scores.float(), lines, self._alphabet), len(lines)
 
     def _batches(self, random: np.random.Generator) -> list[tuple[int, list[Sample]]]:
         """Lines are stretched to a few set widths: no padding is computed, and kernels stay cached."""
@@ -68,25 +69,33 @@ class LineTask:
             ]
         return [batches[i] for i in random.permutation(len(batches))]
 
+    def examples(self) -> Iterator[Array]:
+        random = np.random.default_rng(0)
+        for index in random.choice(len(self._lines), 200, p=self._chances):
+            yield _plain(self._lines[index])
+
     def validate(self, network: nn.Module) -> dict[str, float]:
         """CER by kind, on documents that are never trained on."""
         errors, lengths = Counter[str](), Counter[str]()
         for line in self._held:
-            strip = ink(line.pixels[MARGIN:-MARGIN])
-            strip = np.pad(strip, [(0, 0), (0, -strip.shape[1] % 32)])
             with mixed_precision():
-                scores = network(torch.from_numpy(strip)[None, None])
+                scores = network(torch.from_numpy(_plain(line))[None, None])
             best = _merge_folded(scores.float(), [line])[0].argmax(1).unique_consecutive().tolist()
-            text = "".join(ALPHABET[index - 1] for index in best if index)
+            text = "".join(self._alphabet[index - 1] for index in best if index)
             errors[line.about["kind"]] += Levenshtein.distance(text, line.about["text"])
             lengths[line.about["kind"]] += len(line.about["text"])
         return {kind: errors[kind] / lengths[kind] for kind in sorted(lengths)}
 
 
-def _fits(line: Sample) -> bool:
+def fits(line: Sample) -> bool:
     """Too many or too few columns for its characters means that the text is not this line's."""
     width, length = line.pixels.shape[1], len(line.about["text"])
     return width <= 1.2 * _WIDEST and 4.5 * length <= width <= 45 * length + 80
+
+
+def _plain(line: Sample) -> Array:
+    strip = ink(line.pixels[MARGIN:-MARGIN])
+    return np.pad(strip, [(0, 0), (0, -strip.shape[1] % 32)])
 
 
 def _augmented(line: Sample, width: int, random: np.random.Generator) -> Array:
@@ -105,19 +114,26 @@ def _augmented(line: Sample, width: int, random: np.random.Generator) -> Array:
 
 def _merge_folded(scores: Tensor, lines: list[Sample]) -> Tensor:
     """Where a line's set writes one letter for two, give that letter the probability of both."""
-    first, second = (torch.tensor([_CLASSES[pair[i]] for pair in FOLDS]) for i in (0, 1))
-    folded = torch.tensor([[[pair[0] in line.about["folded"] for pair in FOLDS]] for line in lines])
+    if not any(line.about["folded"] for line in lines):
+        return scores
+    first, second = (torch.tensor([ALPHABETS["latin"].index(pair[i]) + 1 for pair in FOLDS]) for i in (0, 1))
+    folded = torch.tensor(
+        [
+            [[a in line.about["folded"] and b not in line.about["text"] for a, b in map(tuple, FOLDS)]]
+            for line in lines
+        ]
+    )
     a, b = scores[..., first], scores[..., second]
     merged = torch.cat([torch.where(folded, torch.logaddexp(a, b), a), b.masked_fill(folded, -1e4)], 2)
     return scores.index_copy(2, torch.cat([first, second]), merged)
 
 
-def ctc_loss(scores: Tensor, lines: list[Sample]) -> Tensor:
+def ctc_loss(scores: Tensor, lines: list[Sample], alphabet: str) -> Tensor:
     """The loss per character."""
     texts = [line.about["text"] for line in lines]
     total = functional.ctc_loss(
         _merge_folded(scores, lines).log_softmax(2).transpose(0, 1),
-        torch.tensor([_CLASSES[character] for text in texts for character in text]),
+        torch.tensor([alphabet.index(character) + 1 for text in texts for character in text]),
         torch.full((len(texts),), scores.shape[1]),
         torch.tensor([len(text) for text in texts]),
         reduction="sum",

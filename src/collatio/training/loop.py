@@ -1,8 +1,7 @@
 """The training loop for both models: it runs for a set time, and can be stopped and resumed."""
 
-import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Protocol
 
@@ -10,16 +9,22 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from collatio.reader.strip import Array
 from collatio.training.optimiser import Optimiser
 
 _WARM_UP_STEPS = 150
 _SAVE_EVERY = 120  # seconds
 _VALIDATE_EVERY = 5  # saves
 
+Report = Callable[[str], object]
+
 
 class Task(Protocol):
     def losses(self, network: nn.Module, random: np.random.Generator) -> Iterator[tuple[Tensor, int]]:
         """Without end, the loss of one batch and the number of samples in it."""
+
+    def examples(self) -> Iterator[Array]:
+        """Some typical inputs, the same each time."""
 
     def validate(self, network: nn.Module) -> dict[str, float]: ...
 
@@ -29,7 +34,9 @@ def mixed_precision() -> torch.autocast:
     return torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported())
 
 
-def fit(network: nn.Module, task: Task, checkpoint: Path, minutes: float, rate: float) -> None:
+def fit(
+    network: nn.Module, task: Task, checkpoint: Path, minutes: float, rate: float, report: Report
+) -> None:
     """Train until the checkpoint has had `minutes` in all. The rate holds, then falls over the last 60%."""
     network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimiser = Optimiser(network)
@@ -51,7 +58,8 @@ def fit(network: nn.Module, task: Task, checkpoint: Path, minutes: float, rate: 
             loss, samples = next(losses)
             loss.backward()
             left = 1 - done["seconds"] / (minutes * 60)
-            optimiser.step(rate * min((done["steps"] + 1) / _WARM_UP_STEPS, 1, 0.01 + left / 0.6))
+            warm = max((done["steps"] + 1) / _WARM_UP_STEPS, (1 - left) / 0.1)
+            optimiser.step(rate * min(warm, 1, 0.01 + left / 0.6))
             recent.append(loss.item())
             done["steps"] += 1
             done["samples"] += samples
@@ -67,4 +75,4 @@ def fit(network: nn.Module, task: Task, checkpoint: Path, minutes: float, rate: 
             with torch.no_grad():
                 figures |= task.validate(network.eval())
         shown = "  ".join(f"{name} {value:.3f}" for name, value in figures.items())
-        print(f"{done['seconds'] / 60:.0f} min  {done['samples']} samples  {shown}", file=sys.stderr)
+        report(f"{done['seconds'] / 60:.0f} min  {done['samples']} samples  {shown}")

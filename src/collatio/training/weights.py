@@ -15,7 +15,11 @@ def save_master(network: nn.Module, path: Path) -> None:
 
 
 def load_master(network: nn.Module, path: Path) -> None:
-    network.load_state_dict(load_file(path))
+    """The last layer is left as it is where the weights are for another alphabet."""
+    state, own = load_file(path), network.state_dict()
+    if state["head.bias"].shape != own["head.bias"].shape:
+        state |= {name: own[name] for name in ("head.weight", "head.bias")}
+    network.load_state_dict(state)
 
 
 def load_checkpoint(network: nn.Module, path: Path) -> None:

@@ -66,6 +66,7 @@ class Workspace:
             def has_moved(name: str, applicant: Applicant) -> bool:
                 return not os.path.lexists(register[name][0]) and self._shows(name, register[name], applicant)
 
+            self._forget_mended(register, applicants)
             names = assign(applicants, register, self._is_occupied, has_moved)
             if register != before or not self._register_file.exists():
                 self._disk.write(self._register_file, _Register(pages=register).model_dump_json())
@@ -131,6 +132,17 @@ class Workspace:
             with suppress(RecordError):  # any other JSON file
                 if page := self._record(path.relative_to(self.path).as_posix().removesuffix(".json")):
                     yield page
+
+    def _forget_mended(self, register: dict[str, Identity], applicants: Sequence[Applicant]) -> None:
+        """A folder or TIFF that would not open failed as one page. Its real pages now replace that."""
+        sources = [applicant.source for applicant in applicants]
+        folders = {Path(source.location).parent for source in sources}
+        opened = {source.location for source in sources if source.frame}
+        opened |= {str(above) for folder in folders for above in (folder, *folder.parents)}
+        for name, (location, frame) in list(register.items()):
+            if frame is None and location in opened and not self._file(name, ".txt").exists():
+                self._file(name, ".json").unlink(missing_ok=True)
+                del register[name]
 
     def _is_occupied(self, name: str) -> bool:
         return any(os.path.lexists(self._file(name, suffix)) for suffix in (".txt", ".json"))

@@ -8,9 +8,10 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from collatio.reader.layout import find_lines
-from collatio.reader.models import model_files
+from collatio.reader.models import SHIPPED, Models
 from collatio.reader.order import arrange
-from collatio.reader.recognise import read_strip
+from collatio.reader.recognise import LineReader
+from collatio.reader.scripts import LATIN
 from collatio.reader.strip import Cutter
 from collatio.text.files import decode
 from collatio.training.convention import label
@@ -32,12 +33,15 @@ def transcribed_pages(snapshot: Snapshot) -> Iterator[tuple[str, str, str]]:
 
 
 def align_repository(snapshot: Snapshot, model: Path | None, lines: ShardWriter) -> None:
-    layout_model, line_model = model_files(model)
+    models = Models(model or SHIPPED)
+    reader = LineReader(models, LATIN)
     for document, image, text in transcribed_pages(snapshot):
         grey = read_grey(snapshot.read(image))
         cutter = Cutter(grey)
-        tracks = [track for region in arrange(find_lines(grey, layout_model).tracks) for track in region]
-        readings = [read_strip(cutter.cut(track), line_model).text for track in tracks]
+        tracks = [
+            track for region in arrange(find_lines(grey, models["layout.onnx"]).tracks) for track in region
+        ]
+        readings = [reader.read(cutter, track).text for track in tracks]
         found = [pair for pair in zip(tracks, align(readings, text), strict=True) if pair[1]]
         for track, words in found[:: 1 + len(found) // _MOST_LINES]:
             if "[" not in words and (labelled := label(words, "print")):

@@ -8,7 +8,7 @@ from random import Random
 
 import cv2
 
-from collatio.training.data import render
+from collatio.training.data import arabic, render
 from collatio.training.data.aligned import align_repository
 from collatio.training.data.fonts import fonts
 from collatio.training.data.gold import cut_repository
@@ -16,33 +16,29 @@ from collatio.training.data.repositories import Repository, Snapshot, repositori
 from collatio.training.data.shards import ShardWriter
 from collatio.training.data.validation import write_validation_pages
 
-_RENDERED_LINES = {"print": 36_000, "hand": 36_000}
+_RENDERED_LINES = {"print": 36_000, "hand": 36_000, "arabic": 56_000}
 _RENDERED_PAGES = 120
 
 
 def build(data: Path, git: Path, model: Path | None = None) -> None:
     """`model` aligns the pages that have no line geometry; by default the shipped one does."""
-    for style in _RENDERED_LINES:
-        fonts(style, data / "fonts")
-    jobs = [*(each for each in repositories() if each.kind != "text"), *_RENDERED_LINES]
+    jobs = [*_RENDERED_LINES, *(each for each in repositories() if not each.kind.endswith("text"))]
     with ProcessPoolExecutor() as pool:
-        for report in pool.map(partial(_build_shard, data=data, git=git, model=model), jobs):
+        for each in repositories():
+            Snapshot(each, git)  # fetched here, since several jobs read the same texts
+        for report in pool.map(partial(build_shard, data=data, git=git, model=model), jobs):
             print(report, file=sys.stderr)
 
 
-def _build_shard(job: Repository | str, data: Path, git: Path, model: Path | None) -> str:
+def build_shard(job: Repository | str, data: Path, git: Path, model: Path | None) -> str:
     name = f"rendered-{job}" if isinstance(job, str) else job.slug
-    if (data / "lines" / f"{name}.json").exists():
+    script = "arabic" if job == "arabic" else "latin"
+    if (data / script / f"{name}.json").exists():
         return f"{name}: kept"
     cv2.setNumThreads(1)
-    lines, pages = (ShardWriter(data / part / name) for part in ("lines", "pages"))
+    lines, pages = (ShardWriter(data / part / name) for part in (script, "pages"))
     if isinstance(job, str):
-        texts = [
-            render.words_of_novels(Snapshot(each, git)) for each in repositories() if each.kind == "text"
-        ]
-        compositor = render.Compositor(texts, {job: fonts(job, data / "fonts")}, Random(job))
-        render.render_lines(compositor, job, _RENDERED_LINES[job], lines)
-        render.render_pages(compositor, _RENDERED_PAGES if job == "print" else 0, pages)
+        _render(job, data, git, lines, pages)
     else:
         snapshot = Snapshot(job, git)
         write_validation_pages(snapshot, data / "validation")
@@ -51,3 +47,19 @@ def _build_shard(job: Repository | str, data: Path, git: Path, model: Path | Non
         else:
             cut_repository(snapshot, lines, pages)
     return f"{name}: {pages.finish()} pages, {lines.finish()} lines"
+
+
+def _render(style: str, data: Path, git: Path, lines: ShardWriter, pages: ShardWriter) -> None:
+    def snapshots(kind: str) -> list[Snapshot]:
+        return [Snapshot(each, git) for each in repositories() if each.kind == kind]
+
+    novels = [render.words_of_novels(snapshot) for snapshot in snapshots("text")]
+    faces, count = fonts(style, data / "fonts"), _RENDERED_LINES[style]
+    if style == "arabic":
+        sources = [arabic.words_of(snapshot) for snapshot in snapshots("arabic-text")]
+        latin = sorted({word for word in novels[0] if word.isascii() and word.isalpha()})
+        arabic.Scribe(sources, latin, faces, Random(style)).write(count, lines, pages)
+    else:
+        compositor = render.Compositor(novels, {style: faces}, Random(style))
+        render.render_lines(compositor, style, count, lines)
+        render.render_pages(compositor, _RENDERED_PAGES if style == "print" else 0, pages)

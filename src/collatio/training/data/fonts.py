@@ -14,7 +14,7 @@ from PIL import ImageFont
 from collatio.errors import UsageError
 
 _TABLE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
-_STYLES = ("latin-400-normal.woff", "latin-400-italic.woff", "latin-700-normal.woff")
+_CUTS = ("400-normal.woff", "400-italic.woff", "700-normal.woff")
 
 
 @dataclass(frozen=True)
@@ -22,10 +22,10 @@ class Font:
     path: Path
     characters: frozenset[str]
 
-    def at(self, x_height: float) -> ImageFont.FreeTypeFont:
-        """Sized by its small letters, since the nominal sizes of script fonts differ threefold."""
-        top = -_load(self.path, 100).getbbox("anemo", anchor="ls")[1]
-        return _load(self.path, round(100 * x_height / top))
+    def at(self, height: float, letters: str = "anemo") -> ImageFont.FreeTypeFont:
+        """Sized by the height of some letters, since the nominal sizes of script fonts differ threefold."""
+        top = -_load(self.path, 100).getbbox(letters, anchor="ls")[1]
+        return _load(self.path, round(100 * height / top))
 
 
 @cache
@@ -34,15 +34,14 @@ def _load(path: Path, size: int) -> ImageFont.FreeTypeFont:
 
 
 def fonts(style: str, folder: Path) -> list[Font]:
-    """The "print" or "hand" fonts, downloaded into `folder` where need be."""
-    paths = [path for name in _TABLE["fontsource"][style] for path in _fontsource(name, folder)]
-    if style == "print":
-        # These are the nearest to 19th-century book and newspaper type, so they count twice.
-        paths += 2 * [path for package in _TABLE["debian"] for path in _debian(package)]
+    """The "print", "hand" or "arabic" fonts, downloaded into `folder` where need be."""
+    subset, packages = "arabic" if style == "arabic" else "latin", _TABLE[style].get("debian", {})
+    paths = [path for name in _TABLE[style]["fontsource"] for path in _fontsource(name, subset, folder)]
+    paths += 2 * [path for package in packages for path in _debian(package, packages)]
     return [Font(path, frozenset(map(chr, TTFont(path).getBestCmap()))) for path in paths]
 
 
-def _fontsource(name: str, folder: Path) -> list[Path]:
+def _fontsource(name: str, subset: str, folder: Path) -> list[Path]:
     home = folder / name
     if not home.exists():
         npm = shutil.which("npm")
@@ -52,12 +51,13 @@ def _fontsource(name: str, folder: Path) -> list[Path]:
         command = [npm, "pack", "--silent", f"@fontsource/{name}"]
         packed = subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True)
         with tarfile.open(folder / packed.stdout.strip()) as archive:
-            archive.extractall(home, [m for m in archive if m.name.endswith(_STYLES)], filter="data")
+            wanted = [m for m in archive if m.name.endswith(tuple(f"{subset}-{cut}" for cut in _CUTS))]
+            archive.extractall(home, wanted, filter="data")
     return sorted(home.rglob("*.woff"))
 
 
-def _debian(package: str) -> list[Path]:
-    paths = [path for glob in _TABLE["debian"][package] for path in Path("/usr/share/fonts").rglob(glob)]
+def _debian(package: str, packages: dict[str, list[str]]) -> list[Path]:
+    paths = [path for glob in packages[package] for path in Path("/usr/share/fonts").rglob(glob)]
     if not paths:
-        raise UsageError(f"Fonts are missing. Run: apt-get install {' '.join(_TABLE['debian'])}")
+        raise UsageError(f"Fonts are missing. Run: apt-get install {' '.join(packages)}")
     return sorted(paths)

@@ -93,7 +93,7 @@ def _cut_page(
     lines: ShardWriter,
     pages: ShardWriter,
 ) -> None:
-    found = list(_tracks(reading))
+    found = list(drawn_tracks(reading))
     if not found:
         return
     usual = float(np.median([track.size for track, _ in found]))
@@ -112,7 +112,7 @@ def _cut_page(
     add_page(pages, grey, [track.scaled(factor) for track, _ in found], **about)
 
 
-def _tracks(reading: Reading) -> Iterator[tuple[Track, str]]:
+def drawn_tracks(reading: Reading) -> Iterator[tuple[Track, str]]:
     for line in reading.lines:
         if len(line.baseline) < 2 or len(line.polygon) < 3:
             continue

@@ -16,6 +16,7 @@ from collatio.training.data.fonts import Font
 from collatio.training.data.gold import add_page
 from collatio.training.data.repositories import Snapshot
 from collatio.training.data.shards import MARGIN, ShardWriter
+from collatio.training.data.wear import worn
 
 _FIGURES = (
     "{n}",
@@ -93,10 +94,11 @@ class Compositor:
             for y in (base - pitch, base + pitch):
                 draw.text((random.uniform(0, 60), y), self.phrase(font, len(text)), 255, face, "ls")
         marks = np.asarray(image)[:, : int(end) + 30]
+        wobble = random.uniform(0.6, 1.7) if style == "hand" else 0
         stretch = random.uniform(1, 1.6) if style == "hand" else 1  # people write wider than script fonts
         marks = cv2.resize(marks, None, fx=stretch, fy=1)
         track = Track(np.array([[30 * stretch, base], [end * stretch, base]], np.float32), size)
-        return Cutter(self._worn(marks, style)).cut(track, MARGIN).pixels, labelled
+        return Cutter(worn(marks, random, wobble)).cut(track, MARGIN).pixels, labelled
 
     def _set(
         self,
@@ -120,29 +122,6 @@ class Compositor:
             end = x
             x += space * random.uniform(0.8, 1.2) + tracking * 2
         return end
-
-    def _worn(self, marks: Array, style: str) -> Array:
-        """Clean type (255 on 0) as a scan would show it: unevenly inked, spread or starved."""
-        random = self.random
-        noise = np.random.default_rng(random.getrandbits(32))
-        height, width = marks.shape
-
-        def field(grain: float) -> Array:
-            coarse = noise.standard_normal((int(height / grain) + 2, int(width / grain) + 2), np.float32)
-            return cv2.resize(coarse, (width, height), interpolation=cv2.INTER_CUBIC)
-
-        cover: Array = marks.astype(np.float32) / 255
-        if style == "hand":  # no two letters of a hand are alike
-            ys, xs = np.indices(marks.shape, np.float32)
-            wobble = random.uniform(0.6, 1.7)
-            xs += wobble * (field(11) + 2 * field(40))
-            cover = cv2.remap(cover, xs, ys + wobble * field(13), cv2.INTER_LINEAR)
-        cover = cv2.GaussianBlur(cover, (0, 0), random.uniform(0.4, 1.0))
-        cover = cover * (1 + random.uniform(0, 0.22) * field(2.5) + random.uniform(0, 0.12) * field(25))
-        cover = np.clip((cover - random.uniform(0, 0.2)) * random.uniform(1, 2.6), 0, 1)
-        paper = random.uniform(150, 245)
-        grey = paper * (1 - cover * random.uniform(0.45, 0.95)) + field(1.5) * random.uniform(0, 5)
-        return np.clip(grey, 0, 255).astype(np.uint8)
 
     def page(self) -> tuple[Array, list[Track]]:
         """Bands of narrow columns under headlines, with rules and pictures."""
@@ -169,7 +148,7 @@ class Compositor:
                 if column and ruled:
                     draw.line([(left - gutter / 2, top), (left - gutter / 2, bottom)], 255)
             top = bottom + 15
-        return self._worn(np.asarray(image), "print"), tracks
+        return worn(np.asarray(image), random), tracks
 
     def _column(
         self, draw: ImageDraw.ImageDraw, font: Font, x_height: int, box: tuple[float, float, float, float]

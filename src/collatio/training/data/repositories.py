@@ -36,7 +36,7 @@ class Snapshot:
     def __init__(self, repository: Repository, folder: Path) -> None:
         self.repository = repository
         home = folder / repository.slug
-        heads = sorted([*home.glob("HEAD"), *home.glob("*/HEAD")])
+        heads = [head for depth in ("HEAD", "*/HEAD", "*/.git/HEAD") for head in home.glob(depth)]
         self.git_dir = heads[0].parent if heads else home
         if not heads:
             home.mkdir(parents=True, exist_ok=True)

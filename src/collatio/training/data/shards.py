@@ -13,6 +13,12 @@ from collatio.training.data.repositories import repositories
 
 MARGIN = 6  # spare rows above and below each cached line
 PAGE_LINE_SIZE = 20  # cached pages are scaled so that their usual line has this size
+# With no real Arabic to validate on, two fonts stand for unseen type and unseen hands.
+_HELD_FONTS = {
+    f"arabic-{style}/{font}"
+    for style in ("print", "hand")
+    for font in ("KacstPen.ttf", "PakType Tehreer.ttf")
+}
 
 
 @dataclass
@@ -56,6 +62,7 @@ def read_shards(folder: Path) -> Iterator[Sample]:
 def split(folder: Path) -> tuple[list[Sample], list[Sample]]:
     """Training and validation samples, parted by document."""
     held = {f"{each.name}/{document}" for each in repositories() for document in each.validation}
+    held |= _HELD_FONTS
     parts: tuple[list[Sample], list[Sample]] = ([], [])
     for sample in read_shards(folder):
         parts[sample.about["document"] in held].append(sample)

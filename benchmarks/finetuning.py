@@ -1,0 +1,50 @@
+"""What five transcribed pages of a hand gain on its other pages, for the three withheld documents."""
+
+import argparse
+import runpy
+import statistics
+import tempfile
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import collatio
+from collatio.training.data.gold import gold_files, read_gold
+from collatio.training.data.repositories import Snapshot, repositories
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("git", type=Path, help="the training repositories' git directories")
+    parser.add_argument(
+        "--scorer", type=Path, default=Path(__file__).parents[2] / "shared/tools/yardstick.py"
+    )
+    parser.add_argument("--minutes", type=float)
+    parser.add_argument("--plain", action="store_true", help="give plain text, with no line geometry")
+    options = parser.parse_args()
+    measure, gains = runpy.run_path(options.scorer)["measure"], []
+    for repository, glob in ((each, glob) for each in repositories() for glob in each.withhold):
+        snapshot = Snapshot(repository.model_copy(update={"withhold": []}), options.git)
+        pages = [(image, gold) for _, image, gold in gold_files(snapshot) if fnmatchcase(image, glob)]
+        with tempfile.TemporaryDirectory() as scratch:
+            given, rest, model, out = (Path(scratch, name) for name in ("given", "rest", "model", "out"))
+            for number, (image, gold) in enumerate(pages):
+                folder = given if number < 5 else rest
+                folder.mkdir(exist_ok=True)
+                (folder / f"{number}.jpg").write_bytes(snapshot.read(image))
+                (folder / f"{number}.gt.txt").write_text(read_gold(snapshot, gold).text, "utf-8")
+                if folder is given and not options.plain:
+                    (folder / f"{number}.xml").write_bytes(snapshot.read(gold))
+            result = collatio.train(given, model, minutes=options.minutes)
+            rates = []
+            for engine in ("builtin", f"builtin:{model}" if result.model else "builtin"):
+                collatio.transcribe(rest, out, engine=engine)
+                rates.append(measure(rest, out)[0])
+        gains.append(1 - rates[1] / rates[0])
+        print(
+            f"{glob}: {result.lines} lines; CER {rates[0]:.1f}% to {rates[1]:.1f}% on {len(pages) - 5} pages"
+        )
+    print(f"Median share of errors saved: {statistics.median(gains):.0%}")
+
+
+if __name__ == "__main__":
+    main()
