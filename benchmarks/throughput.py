@@ -42,7 +42,7 @@ def compare(name, scans, reply, *more):
         replies = {}
         for scan in find([scans], cache=Path(work)).scans:
             seen = collatio.Workspace(Path(work, "witness")).page(scan.name).readings[-1]
-            image = cut_page(scan, families()[FAMILY], seen.rotation if can_read(seen) else 0).image
+            image = cut_page(scan, families()[FAMILY], seen.rotation if can_read(seen) else 0, True).image
             replies[image] = STANDIN["Answer"](reply(scan.name), delay=SECONDS)
         server.answer = lambda asked: replies[asked.image]
         taken, cpu = timed(scans, Path(work, "out"), "--engine", f"vllm:{FAMILY}@{server.url}", *more)

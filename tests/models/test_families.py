@@ -9,11 +9,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from collatio.engines.models.cutting import _crop
+from collatio.engines.models.cutting import _crop, cut_page
 from collatio.engines.models.family import family_of
 from collatio.engines.models.parsing import parse
 from collatio.errors import UsageError
 from collatio.settings import Tuning
+from collatio.sources import find
 
 PAGE = "Head\n\nbody\n\na\tb\n\nmargin\n\n12"
 TABLE = "<table><tr><td>a</td><td>b</td></tr></table>"
@@ -229,3 +230,16 @@ def test_each_preprocessing_variant_sends_another_image(leaves, server):
 def test_request_that_makes_no_sense(leaves, engine, options, message):
     with pytest.raises(UsageError, match=message):
         leaves.read(engine, **options)
+
+
+@pytest.mark.parametrize(("orientation", "progressive"), [(1, False), (6, False), (1, True)])
+def test_jpeg_goes_without_its_metadata_and_unharmed_if_it_can(tmp_path, example, orientation, progressive):
+    exif = Image.Exif()
+    exif.update({0x0112: orientation, 0x010E: "secret"})
+    with Image.open(example) as page:
+        page.save(tmp_path / "a.jpg", exif=exif, comment="secret", progressive=progressive)
+    scan = find([tmp_path / "a.jpg"], cache=tmp_path).scans[0]
+    data = cut_page(scan, family_of("m", Tuning()), 0, as_it_is=True).image
+    sent, upright = np.array(Image.open(io.BytesIO(data)).convert("RGB")), scan.load(grey=False).pixels
+    assert b"secret" not in data and sent.shape == upright.shape
+    assert np.array_equal(sent, upright) == (orientation == 1 and not progressive)

@@ -23,7 +23,7 @@ class Evidence:
     def of(witness: Reading, lines: Sequence[Line] | None = None) -> "Evidence":
         """From all the witness's lines, or those given."""
         lines = witness.lines if lines is None else lines
-        read = sum(length(line.text) + 1 for line in lines)
+        read = length(" ".join(line.text for line in lines))
         if can_read(witness):
             return Evidence(tuple(lines), read)
         # The length of the lines says how much is written in any script.

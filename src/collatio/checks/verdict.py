@@ -7,7 +7,7 @@ from collatio.checks.doubts import doubts
 from collatio.checks.evidence import Evidence, sure_length
 from collatio.checks.folding import length
 from collatio.checks.loops import first_loop, without_echoes
-from collatio.checks.matching import Matching, match
+from collatio.checks.matching import match
 from collatio.checks.mending import fill, in_page_order, mark_gap
 from collatio.page import Finish, Flag
 from collatio.text.alignment import Span
@@ -15,7 +15,7 @@ from collatio.text.profiles import GAP
 
 # Chosen on InkBench's training pages: see docs/guards.md.
 _RUN_ON = 1.5  # times the writing seen
-_TOO_SHORT = 0.55
+_TOO_SHORT = 0.65
 _OMITTED = 0.3  # share of the witness's text
 _OMITTED_ANYWAY = 500  # characters
 _FOREIGN = 0.5  # share missing at which a reply is not of this page

@@ -12,6 +12,8 @@ from collatio.page import Flag, Reading
 from collatio.settings import Tuning
 from collatio.sources import Scan
 
+_SURELY_WRITING = 60  # characters, however badly read
+
 
 class Witness:
     def __init__(self, options: Options) -> None:
@@ -42,7 +44,8 @@ class Witness:
 
 def is_blank(scan: Scan, witness: Reading, desk: Desk) -> bool:
     """Finding no lines is not enough: the witness overlooks faint pencil."""
-    return not can_read(witness) and not desk.compute(_bears_ink, scan)
+    has_writing = can_read(witness) or len(witness.text) > _SURELY_WRITING
+    return not has_writing and not desk.compute(_bears_ink, scan)
 
 
 def _bears_ink(scan: Scan) -> bool:

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from collatio.engines.models.family import Family
+from collatio.engines.models.original import original
 from collatio.imaging import MAX_PIXELS
 from collatio.imaging.picture import Pixels
 from collatio.page import Line, Point, Reading
@@ -38,10 +39,15 @@ def groups(witness: Reading, unit: Unit) -> list[list[Line]]:
     return result
 
 
-def cut_page(scan: Scan, family: Family, rotation: int) -> Cut:
-    # Decoders reduce by whole factors only, so they stop short and leave the rest to a proper resize.
+def cut_page(scan: Scan, family: Family, rotation: int, as_it_is: bool = False) -> Cut:
+    """`as_it_is` says that the file is known to be sound, and that nothing is to be done to its pixels."""
+    if as_it_is and not rotation and (found := original(scan)):
+        data, size = found
+        if _scale(*size, family, whole=True) == 1 and min(size) >= _least_side(*size):
+            return Cut(data, _tokens(*size, family))
+    # Decoders halve an image almost for free, which is allowed if three quarters of the wanted area remain.
     wanted = min(family.max_pixels, (family.long_side or MAX_PIXELS) ** 2)
-    pixels = scan.load(grey=False, max_pixels=min(MAX_PIXELS, 4 * wanted)).pixels
+    pixels = scan.load(grey=False, max_pixels=min(MAX_PIXELS, 3 * wanted)).pixels
     return _encoded(np.rot90(pixels, -rotation // 90), family, whole=True)
 
 
@@ -74,22 +80,35 @@ def _crop(pixels: Pixels, lines: list[np.typing.NDArray[np.float32]]) -> Pixels:
     return crop
 
 
-def _encoded(pixels: Pixels, family: Family, whole: bool) -> Cut:
-    height, width = pixels.shape[:2]
+def _scale(width: int, height: int, family: Family, whole: bool) -> float:
     scale = max(
         1, math.sqrt(family.min_pixels / (width * height)), whole * family.short_side / min(width, height)
     )
     if family.long_side:
         fitted = family.long_side / max(width, height)
         scale = fitted if whole and family.enlarge else min(scale, fitted)
-    scale = min(scale, math.sqrt(family.max_pixels / (width * height)))
+    return min(scale, math.sqrt(family.max_pixels / (width * height)))
+
+
+def _least_side(width: int, height: int) -> int:
+    return max(_LEAST_SIDE, max(width, height) // _LONGEST_ASPECT)
+
+
+def _tokens(width: int, height: int, family: Family) -> int:
+    patches = math.ceil(width / family.patch) * math.ceil(height / family.patch)
+    return patches if family.image_tokens is None else family.image_tokens
+
+
+def _encoded(pixels: Pixels, family: Family, whole: bool) -> Cut:
+    height, width = pixels.shape[:2]
+    scale = _scale(width, height, family, whole)
     image: cv2.typing.MatLike = np.ascontiguousarray(pixels)
     if scale != 1:
         width, height = (max(1, int(side * scale + 1e-6)) for side in (width, height))
         image = cv2.resize(
             image, (width, height), interpolation=cv2.INTER_AREA if scale < 0.5 else cv2.INTER_CUBIC
         )
-    least = max(_LEAST_SIDE, max(width, height) // _LONGEST_ASPECT)
+    least = _least_side(width, height)
     if min(width, height) < least:
         image = cv2.copyMakeBorder(
             image, 0, max(0, least - height), 0, max(0, least - width), cv2.BORDER_REPLICATE
@@ -98,5 +117,4 @@ def _encoded(pixels: Pixels, family: Family, whole: bool) -> Cut:
     data = cv2.imencode(".jpg", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, _QUALITY])[
         1
     ]
-    patches = math.ceil(width / family.patch) * math.ceil(height / family.patch)
-    return Cut(data.tobytes(), patches if family.image_tokens is None else family.image_tokens)
+    return Cut(data.tobytes(), _tokens(width, height, family))

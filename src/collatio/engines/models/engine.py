@@ -136,7 +136,9 @@ class Model(Composite):
             outlines = [[line.polygon for line in group] for group in grouped]
             cuts = desk.compute(cut_parts, shown, self._family, witness.rotation, outlines)
         else:
-            cuts = [desk.compute(cut_page, shown, self._family, witness.rotation if can_read(witness) else 0)]
+            rotation = witness.rotation if can_read(witness) else 0
+            as_it_is = self._tuning.guards and self._tuning.preprocess == "raw"  # the witness has decoded it
+            cuts = [desk.compute(cut_page, shown, self._family, rotation, as_it_is)]
         if not grouped:
             return [
                 self._part("the page", "line" if self._is_line else "page", cuts[0], witness, None, prior)

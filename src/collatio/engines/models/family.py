@@ -32,7 +32,7 @@ class Family(BaseModel):
     as_system: bool = False
     parser: Parser = "plain"
 
-    max_pixels: int = 4_000_000
+    max_pixels: int = 5_000_000
     min_pixels: int = 0
     long_side: int | None = None
     short_side: int = 0  # at least
