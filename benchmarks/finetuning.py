@@ -18,7 +18,7 @@ def main():
     parser.add_argument(
         "--scorer", type=Path, default=Path(__file__).parents[2] / "shared/tools/yardstick.py"
     )
-    parser.add_argument("--minutes", type=float)
+    parser.add_argument("--minutes", type=float, default=10)
     parser.add_argument("--plain", action="store_true", help="give plain text, with no line geometry")
     options = parser.parse_args()
     measure, gains = runpy.run_path(options.scorer)["measure"], []

@@ -222,7 +222,7 @@ def test_what_is_no_image_is_named_with_its_cause(tmp_path):
 
 def test_heic_without_the_extra_gives_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "pillow_heif", None)
-    with pytest.raises(InputError, match=r'pip install "collatio\[heic\]"'):
+    with pytest.raises(InputError, match=r'pip install "\.\[heic\]"'):
         decode(b"\0\0\0\x18ftypheic" + bytes(40), "photo.heic")
 
 

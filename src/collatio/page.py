@@ -12,6 +12,11 @@ Status = Literal["ok", "flagged", "blank", "failed"]
 Finish = Literal["stop", "length", "loop", "refused", "error"]
 
 
+def numbered(stem: str, number: int) -> str:
+    """The name of a page within a PDF, multi-page TIFF or manifest."""
+    return f"{stem}-p{number:04d}"
+
+
 def corners(box: Box) -> list[Point]:
     left, top, right, bottom = box
     return [(left, top), (right, top), (right, bottom), (left, bottom)]

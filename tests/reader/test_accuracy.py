@@ -4,7 +4,15 @@ import pytest
 
 import collatio
 
-FLOORS = {"latin-medieval": 25, "early-print": 8, "clean-print": 3, "handwriting": 50}
+FLOORS = {
+    "latin-medieval": 25,
+    "early-print": 8,
+    "clean-print": 3,
+    "handwriting": 50,
+    "arabic-print": 4,
+    "arabic-manuscript": 33,
+    "newspaper": 25,
+}
 
 
 @pytest.mark.parametrize(("kind", "most"), FLOORS.items())
@@ -13,6 +21,6 @@ def test_character_error_rate(tmp_path, corpus, yardstick, kind, most):
     assert yardstick(corpus / kind, tmp_path)[0] <= most
 
 
-def test_arabic_is_not_passed_off_as_read(tmp_path, corpus):
-    run = collatio.transcribe([corpus / "arabic-print", corpus / "arabic-manuscript"], tmp_path, pages="1-4")
-    assert run.flagged == run.total == 8
+def test_arabic_lines(tmp_path, corpus, yardstick):
+    collatio.transcribe(corpus / "arabic-print-lines", tmp_path, lines=True)
+    assert yardstick(corpus / "arabic-print-lines", tmp_path)[0] <= 4

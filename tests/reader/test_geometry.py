@@ -2,12 +2,17 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from collatio.reader.order import arrange
+from collatio.reader import order
+from collatio.reader.pieces import mended
 from collatio.reader.strip import HEIGHT, Cutter, Track
 
 
 def track(left, right, y, size=20, role="text"):
     return Track(np.array([[left, y], [right, y]], float), size, role)
+
+
+def arrange(tracks, right_to_left=False):
+    return order.arrange(mended(tracks), right_to_left)
 
 
 def column(left, right, top, count):
@@ -70,3 +75,16 @@ def test_line_run_across_a_gutter_is_cut():
 def test_arabic_columns_begin_on_the_right():
     left, right = column(0, 300, 0, 5), column(360, 660, 0, 5)
     assert starts(arrange(left + right, right_to_left=True)) == starts([right, left])
+
+
+def test_table_is_read_row_by_row():
+    cells = [
+        track(left, right, 24 * row) for row in range(6) for left, right in ((0, 150), (230, 300), (380, 520))
+    ]
+    [region] = arrange(cells[::-1])
+    assert region[0].role == "table" and starts([region]) == starts([cells])
+
+
+def test_line_numbers_between_columns_make_no_table():
+    columns = [column(0, 300, 0, 6), column(370, 410, 0, 6), column(480, 780, 0, 6)]
+    assert starts(arrange([line for each in columns for line in each])) == starts(columns)

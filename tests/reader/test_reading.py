@@ -59,7 +59,8 @@ def test_columns_are_read_one_after_the_other(page, example_text):
 def test_bare_paper_gives_no_text(shape, grey):
     paper = np.random.default_rng(0).normal(grey, 4, shape).clip(0, 255).astype(np.uint8)
     reading = read(Image.fromarray(paper))
-    assert (reading.text, reading.flags) == ("", [])
+    assert reading.text == ""
+    assert not reading.flags or min(shape) < 10  # a sliver may be called unreadable
     assert Reader().line(Picture(paper, shape[::-1])).text == ""
 
 

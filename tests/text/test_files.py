@@ -75,3 +75,8 @@ def test_limits_and_damage(tmp_path):
         archive.writestr("sheet.xml", bytes(MAX_BYTES + 1))
     with pytest.raises(InputError, match="unpacks to more"):
         read_table(path)
+
+
+def test_arabic_in_an_old_encoding_is_refused():
+    with pytest.raises(InputError, match="save it as UTF-8"):
+        decode("بسم الله الرحمن الرحيم".encode("cp1256"), "gold.txt")

@@ -74,9 +74,7 @@ def test_users_lines_teach_a_new_character(tmp_path, example, example_text, cli)
             page.crop((90, 190 + 54 * row, 1050, 246 + 54 * row)).save(tmp_path / "gold" / f"{copy}{row}.png")
             (tmp_path / "gold" / f"{copy}{row}.gt.txt").write_text(text.replace("e", "ə"), "utf-8")
     (tmp_path / "gold" / "stray.gt.txt").write_text("no image")
-    result = json.loads(
-        cli("train", tmp_path / "gold", "-o", tmp_path / "model", "--minutes", 0.7, "--json").stdout
-    )
+    result = json.loads(cli("train", tmp_path / "gold", "-o", tmp_path / "model", "--json").stdout)
     assert (result["added_characters"], result["lines"], len(result["held_back"])) == ("ə", 16, 4)
     assert result["left_out"] == {"stray": "no image has its name"}
     assert result["cer_after"] < result["cer_before"]

@@ -15,9 +15,7 @@ def train(
         Path, typer.Argument(help="Images beside their ALTO, PAGE or text files, or a workspace.")
     ],
     out: Annotated[Path, typer.Option("--out", "-o", help="A new folder for the model.")],
-    minutes: Annotated[
-        float | None, typer.Option(help="One for each 100 lines, up to 10, unless given.")
-    ] = None,
+    minutes: Annotated[float, typer.Option(help="Stop after this long at the latest.")] = 10,
     as_json: AsJson = False,
 ) -> None:
     """Teach the built-in reader a hand or a type from pages that you have transcribed."""

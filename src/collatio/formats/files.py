@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from collatio.errors import InputError
-from collatio.formats.names import numbered, page_name
-from collatio.page import Reading
+from collatio.formats.names import page_name
+from collatio.page import Reading, numbered
 from collatio.text.files import decode, read_bytes
 
 MAX_PAGE_LENGTH = 500_000  # characters; the time to align a page grows with its square

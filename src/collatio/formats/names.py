@@ -13,10 +13,6 @@ def page_name(written: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def numbered(stem: str, number: int) -> str:
-    return f"{stem}-p{number:04d}"
-
-
 def container(name: str) -> str | None:
     """The file of several pages that a page's name points to."""
     found = _NUMBERED.fullmatch(name)

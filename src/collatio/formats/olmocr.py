@@ -6,8 +6,8 @@ from pydantic import BaseModel, Field, ValidationError
 
 from collatio.errors import InputError
 from collatio.formats import markdown
-from collatio.formats.names import numbered, page_name
-from collatio.page import Reading
+from collatio.formats.names import page_name
+from collatio.page import Reading, numbered
 
 
 class _Metadata(BaseModel):

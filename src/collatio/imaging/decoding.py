@@ -166,7 +166,7 @@ def _heic(stream: BinaryIO, name: str, grey: bool, max_pixels: int) -> Picture:
     try:
         import pillow_heif
     except ImportError as error:
-        raise InputError(f'{name}: HEIC needs an extra package: pip install "collatio[heic]"') from error
+        raise InputError(f'{name}: HEIC needs, in the Collatio folder: pip install ".[heic]"') from error
     stream.seek(0)
     photo = pillow_heif.open_heif(stream, convert_hdr_to_8bit=True)
     check_size(photo.size, name)

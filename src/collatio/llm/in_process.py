@@ -8,7 +8,7 @@ from typing import Any
 from collatio.errors import EngineError, UsageError
 from collatio.llm.request import Incoming, Request
 
-LACK = "needs PyTorch and Transformers: pip install 'collatio[local]'"
+LACK = "needs PyTorch and Transformers: in Collatio's folder, run pip install '.[local]'"
 
 
 def is_installed() -> bool:

@@ -47,21 +47,23 @@ def train(
     gold: str | os.PathLike[str],
     out: str | os.PathLike[str],
     *,
-    minutes: float | None = None,
+    minutes: float = 10,
     report: Callable[[str], object] = lambda _: None,
 ) -> Training:
     """Fine-tune the built-in reader on transcribed pages or lines, or on a workspace's corrected pages.
 
-    The model goes into the new folder `out`, and runs as the engine `builtin:OUT`. `minutes` follows the
-    number of lines unless given. `report` is told of progress.
+    The model goes into the new folder `out`, and runs as the engine `builtin:OUT`. Training ends after
+    `minutes` at the latest. `report` is told of progress.
     """
     target = Path(out).expanduser()
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise UsageError(f"{target}: exists already; give a new folder for the model")
-    if minutes is not None and not minutes > 0:
+    if not minutes > 0:
         raise UsageError("--minutes must be more than 0")
     if not all(map(find_spec, ("torch", "onnx", "safetensors"))):
         raise UsageError('Training needs PyTorch. In Collatio\'s folder, run: pip install ".[train]"')
+    # PyTorch's threads otherwise spin while they wait, and run ten times slower beside any other work.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     from collatio.training.finetune import finetune
     from collatio.training.lessons import is_line, lessons
 
@@ -95,13 +97,12 @@ def train(
                 left_out[page.name] = "no line of the image matches the transcription"
             if len(lines) > _MOST_LINES:
                 raise UsageError(f"{gold}: more than the limit of {_MOST_LINES:,} lines")
-    minutes = minutes or min(10, max(1, len(lines) / 100))
 
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         # Beside the target, so that a place that cannot be written shows before the wait.
         with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-            report(f"Training on {len(lines)} lines for {minutes:.1f} minutes")
+            report(f"Training on {len(lines)} lines, for at most {minutes:g} minutes")
             learnt, added = finetune(lines, script, Path(scratch), minutes, report)
             after = cer(Models(Path(scratch)))
             if after < before:

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from collatio.reader.models import session
+from collatio.reader.pieces import mended
 from collatio.reader.strip import Array, Track, ink, track_of_line_image
 
 # The model gives these maps, at a quarter of the page's size.
@@ -50,7 +51,7 @@ def find_lines(grey: Array, model: Path) -> Layout:
         if 0.85 < wanted / factor < 1.2:
             break
         factor = wanted
-    tracks = _tracks(maps)
+    tracks = mended(_tracks(maps))
     for track in tracks:
         track.baseline, track.size = (track.baseline + 0.5) / zoom - 0.5, track.size / float(zoom[1])
     votes = np.bincount(turn[text], minlength=4)

@@ -14,8 +14,8 @@ from collatio.reader.recognise import LineReader
 from collatio.reader.scripts import SCRIPTS, Script
 from collatio.reader.strip import Cutter, Track
 
-_ERRORS_PER_DOUBT = 1.5  # fitted on the validation documents
-_UNRELIABLE = 0.25  # expected CER
+_ERRORS_PER_DOUBT = 0.95  # fitted on the validation documents
+_UNRELIABLE = 0.17  # expected CER
 _PLAIN_FIT = 0.84  # lines that read this surely in one script are not tried in another
 _SAMPLE = 5  # lines on which a script or a turn is tried
 
@@ -31,9 +31,6 @@ class View:
     script: Script
     fit: float
     has_text: bool = False  # by the layout model, whether or not it found lines
-
-    def regions(self) -> list[list[Track]]:
-        return arrange(self.tracks, self.script.right_to_left)
 
     @property
     def merit(self) -> float:
@@ -64,7 +61,9 @@ class Reader:
         for turns in proposals:
             turned = _turned(picture, turns)
             view = self._view(turned, turns, find_lines(turned.pixels, self.models["layout.onnx"]).tracks)
-            best = view if view.merit > 1.2 * best.merit else best
+            # Upside down, the same lines are found, so only reading them clearly better counts.
+            if view.merit > 1.2 * best.merit and (abs(turns - best.turns) != 2 or view.fit > best.fit + 0.05):
+                best = view
             if best is view and view.fit > _PLAIN_FIT:
                 break
         best.has_text = layout.has_text
@@ -99,15 +98,16 @@ class Reader:
 
     def _read(self, view: View) -> Reading:
         reading = Reading(size=view.size, rotation=90 * view.turns)
-        for tracks in view.regions():
-            if lines := [
-                line for track in tracks if _belongs(line := self.read_track(view, track), view.size[0])
-            ]:
-                for line in lines:
-                    line.region = len(reading.regions)
-                hull = cv2.convexHull(np.array([point for line in lines for point in line.polygon], np.int32))
-                reading.regions.append(Region(kind=tracks[0].role, polygon=hull.reshape(-1, 2).tolist()))
-                reading.lines += lines
+        # What is no writing must go before the ordering, or a stain across a gutter would join two columns.
+        read = {track: self.read_track(view, track) for track in view.tracks}
+        kept = [track for track, line in read.items() if _belongs(line, view.size[0])]
+        for tracks in arrange(kept, view.script.right_to_left):
+            lines = [read[track] for track in tracks]
+            for line in lines:
+                line.region = len(reading.regions)
+            hull = cv2.convexHull(np.array([point for line in lines for point in line.polygon], np.int32))
+            reading.regions.append(Region(kind=tracks[0].role, polygon=hull.reshape(-1, 2).tolist()))
+            reading.lines += lines
         if reading.lines:
             reading.text, reading.script = join_lines(reading.lines), view.script.code
             _judge(reading)
@@ -140,6 +140,8 @@ def _turned(picture: Picture, turns: int) -> Picture:
 
 def _belongs(line: Line, width: int) -> bool:
     """Stains and ornaments read as a few unsure characters, as do the cut ends of the facing page."""
+    if not line.text:
+        return False
     left, _, right, _ = bounds(line.polygon)
     is_cut = (right < 0.1 * width and left < 0.005 * width) or (left > 0.9 * width and right > 0.995 * width)
     if is_cut:

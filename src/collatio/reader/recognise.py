@@ -1,5 +1,6 @@
 """Reading strips with a line model, and tying each word to its place in the ink."""
 
+import math
 import re
 import unicodedata
 
@@ -14,6 +15,8 @@ from collatio.reader.strip import HEIGHT, Array, Cutter, Strip, Track, ink
 
 FRAME = 4  # columns of a strip for each step of the model
 _TOP, _BOTTOM = 3, HEIGHT - 4  # the rows that a line's outline follows
+_BODY = slice(14, 29)  # the rows of small letters, which the neighbouring lines seldom reach
+_CALIBRATION = (0.29, 0.38, -0.16)  # a logistic regression on the validation pages: word, line, intercept
 _WORD = re.compile(r"\S+")
 
 
@@ -24,6 +27,8 @@ class LineReader:
         self.script = script
         self._model = session(models[f"{script.name}.onnx"])
         self._alphabet = self._model.get_modelmeta().custom_metadata_map["alphabet"]
+        # The Arabic model reads Latin words too, but those say nothing for Arabic.
+        self._own = [not (script.right_to_left and c.isascii() and c.isalpha()) for c in self._alphabet]
         self._spelling = models[f"{script.name}.npz"]
 
     def chances(self, strip: Strip) -> Array:
@@ -37,10 +42,14 @@ class LineReader:
             [self.chances(cutter.cut(track, stretch=self.script.stretch)) for track in tracks]
         )
         letters = chances[chances[:, 0] < 0.7, 1:]
-        return float(letters.max(1).sum() / (len(letters) + 0.02 * len(chances)))
+        return float(letters[:, self._own].max(1).sum() / (len(letters) + 0.02 * len(chances)))
 
     def read(self, cutter: Cutter, track: Track) -> Line:
         strip = cutter.cut(track, stretch=self.script.stretch)
+        # Given bare paper, a model may still read something, so look for the ink first.
+        inked = np.flatnonzero((ink(strip.pixels)[_BODY] > 0.6).sum(0) > 1)
+        if len(inked) < 0.02 * strip.pixels.shape[1]:
+            return Line(text="", confidence=0)
         chances = self.chances(strip)
         path = spelling(self._spelling, self._alphabet).best_path(chances)
         starts = np.flatnonzero(np.diff(path, prepend=-1))
@@ -50,21 +59,28 @@ class LineReader:
             path[starts], np.maximum.reduceat(sureness, starts), np.minimum.reduceat(sureness, starts)
         )
         runs = np.flatnonzero(path[starts])
-        reach = 0.7 * FRAME * float(np.median(np.diff(starts[runs]))) if len(runs) > 1 else HEIGHT / 4
+        # A character's frame lies anywhere within it, so a word is all the ink between two spaces.
+        spaces = (starts[path[starts] == self._alphabet.index(" ") + 1] + 0.5) * FRAME
+        limits = np.array([0, *spaces, len(path) * FRAME])
         text = "".join(self._alphabet[index - 1] for index in path[starts[runs]])
         if self.script.right_to_left:
             order = other_order(text)
             text, runs = "".join(text[i] for i in order), runs[order]
+        confidence = float(sure[runs].mean()) if text.strip() else 0
         words = []
         for word in _WORD.finditer(text):
             own = runs[word.start() : word.end()].tolist()
             first, last = min(own), max(own)
-            ends = (starts[[first, last]] + 0.5) * FRAME + [-reach, reach]
+            ends = (starts[[first, last]] + [0, 1]) * FRAME
+            after = np.searchsorted(limits, ends[0], "right")
+            low, high = max(limits[after - 1], ends[0] - HEIGHT), min(limits[after], ends[1] + HEIGHT)
+            own_ink = inked[np.searchsorted(inked, low) : np.searchsorted(inked, high)]
+            ends = np.array([own_ink.min(initial=ends[0]), own_ink.max(initial=ends[1])])
             words.append(
                 Word(
                     text=unicodedata.normalize("NFC", word[0]),
                     box=bounds(_outline(strip, ends)),
-                    confidence=round(float(sure[first : last + 1].prod()), 3),
+                    confidence=_chance_of_being_right(float(sure[first : last + 1].prod()), confidence),
                 )
             )
         columns = np.linspace(0, strip.pixels.shape[1] - 1, 2 + strip.pixels.shape[1] // (5 * HEIGHT))
@@ -72,10 +88,18 @@ class LineReader:
             text=" ".join(word.text for word in words),
             polygon=_outline(strip, columns),
             baseline=_points(strip.to_page(columns)),
-            confidence=round(float(sure[runs].mean()), 3) if words else 0,
+            confidence=round(confidence, 3),
             words=words,
             direction="rtl" if self.script.right_to_left else "ltr",
         )
+
+
+def _chance_of_being_right(word: float, line: float) -> float:
+    """From how sure the model is of a word's path, and of its line."""
+    sures = (min(max(each, 0.001), 0.999) for each in (word, line))
+    evidence = [*(math.log(sure / (1 - sure)) for sure in sures), 1]
+    odds = math.exp(sum(weight * each for weight, each in zip(_CALIBRATION, evidence, strict=True)))
+    return round(odds / (1 + odds), 3)
 
 
 def _outline(strip: Strip, columns: Array) -> list[Point]:

@@ -16,7 +16,7 @@ OVERHANG = 0.4  # read this many sizes beyond each end, since a baseline's ends 
 MAX_WIDTH = 8000
 
 
-@dataclass
+@dataclass(eq=False)
 class Track:
     """Where a line runs: its baseline from start to end, and its size, the mean thickness of its outline."""
 

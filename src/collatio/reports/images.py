@@ -12,7 +12,8 @@ from pathlib import Path
 from PIL import Image
 
 from collatio.errors import CollatioError
-from collatio.formats.names import numbered, page_name
+from collatio.formats.names import page_name
+from collatio.page import numbered
 from collatio.scoring import GoldPage
 from collatio.sources import Scan, find
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from collatio.errors import InputError
 from collatio.imaging import page_frames
-from collatio.page import Document, Source
+from collatio.page import Document, Source, numbered
 from collatio.sources import files
 from collatio.sources.files import ImageFile, printable
 from collatio.sources.folders import Entry, children, kind_of
-from collatio.sources.scan import Origin, Scan, Unreadable, numbered
+from collatio.sources.scan import Origin, Scan, Unreadable
 
 
 class LocalPages:

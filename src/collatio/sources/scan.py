@@ -48,8 +48,3 @@ class Scan:
     def load(self, grey: bool = True, max_pixels: int = MAX_PIXELS) -> Picture:
         """The upright pixels. Raises InputError."""
         return self.origin.load(grey, max_pixels)
-
-
-def numbered(stem: str, number: int) -> str:
-    """The name of a page within a PDF, multi-page TIFF or manifest."""
-    return f"{stem}-p{number:04d}"

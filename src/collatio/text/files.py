@@ -19,6 +19,7 @@ MAX_BYTES = 64 * 2**20  # also of an Office file once unpacked
 MAX_CELLS = 2_000_000
 
 _SEPARATORS = "\t;,|"  # in a tie the first wins: commas also occur in prose and in decimals
+_FOREIGN_WORD = re.compile("[À-ÿ]{5}")
 _EXCEL_HINT = re.compile(r'\A"?sep=(.)"?\n')
 
 
@@ -41,6 +42,9 @@ def decode(data: bytes, name: str) -> str:
     text = dammit.unicode_markup
     if text is None or "\0" in text or dammit.contains_replacement_characters:
         raise InputError(f"{name}: not text in a known encoding; save it as UTF-8")
+    # Arabic, Greek or Cyrillic in an old Windows encoding decodes without error, into accented nonsense.
+    if dammit.original_encoding == "windows-1252" and _FOREIGN_WORD.search(text):
+        raise InputError(f"{name}: in an old encoding that cannot be told for sure; save it as UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

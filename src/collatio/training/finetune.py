@@ -15,7 +15,8 @@ from collatio.training.line_task import LineTask, fits
 from collatio.training.loop import Report, fit
 from collatio.training.networks import LineNetwork
 
-_RATE = 0.0006
+_RATE = 0.001
+_BATCH_COLUMNS = 8000
 _LEAST_LINES = 10
 _MOST_NEW_CHARACTERS = 500
 
@@ -42,8 +43,8 @@ def finetune(
     with torch.no_grad():
         network.head.weight[: old.out_features], network.head.bias[: old.out_features] = old.weight, old.bias
 
-    task, checkpoint = LineTask(lines, [], known + added), folder / "checkpoint.pt"
-    fit(network, task, checkpoint, minutes, _RATE, report)
+    task, checkpoint = LineTask(lines, [], known + added, _BATCH_COLUMNS), folder / "checkpoint.pt"
+    fit(network, task, checkpoint, minutes, _RATE, report, steps=max(200, 4 * len(lines)))
     export(network, folder / f"{script.name}.onnx", known + added)
     quantise(folder / f"{script.name}.onnx", task.examples())
     return len(lines), added

@@ -2,11 +2,11 @@
 
 import unicodedata
 
-import numpy as np
-
 from collatio.imaging import Picture
 from collatio.page import Reading
 from collatio.reader.direction import other_order
+from collatio.reader.order import arrange
+from collatio.reader.pieces import usual_size
 from collatio.reader.reading import Reader
 from collatio.reader.scripts import Script
 from collatio.reader.strip import Cutter, Track
@@ -28,10 +28,10 @@ def lessons(picture: Picture, gold: Reading, reader: Reader, script: Script) -> 
     elif drawn and view.tracks:
         cutter, zoom = Cutter(picture.pixels), picture.pixels.shape[1] / (gold.size or picture.size)[0]
         # Editors draw outlines loosely or tightly; lines must be cut at the size that the reader will use.
-        fit = _usual(view.tracks) / _usual([track for track, _ in drawn])
+        fit = usual_size(view.tracks) / usual_size([track for track, _ in drawn])
         pairs = [(Track(track.baseline * zoom, track.size * fit), text) for track, text in drawn]
     else:
-        tracks = [track for region in view.regions() for track in region]
+        tracks = [track for region in arrange(view.tracks, script.right_to_left) for track in region]
         readings = [reader.read_track(view, track).text for track in tracks]
         pairs = list(zip(tracks, align(readings, unicodedata.normalize("NFC", gold.text)), strict=True))
     about = {"kind": "own", "document": "", "folded": ""}
@@ -40,10 +40,6 @@ def lessons(picture: Picture, gold: Reading, reader: Reader, script: Script) -> 
         for track, text in pairs
         if (label := _label(text, script))
     ]
-
-
-def _usual(tracks: list[Track]) -> float:
-    return float(np.median([track.size for track in tracks]))
 
 
 def _label(text: str, script: Script) -> str:

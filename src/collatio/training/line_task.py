@@ -28,13 +28,13 @@ _SHARES = {
     "arabic-print": 0.4,
     "arabic-hand": 0.6,
 }
-_BATCH_COLUMNS = 16_000
 _WIDEST = 1600
 
 
 class LineTask:
-    def __init__(self, lines: list[Sample], held: list[Sample], alphabet: str) -> None:
-        self._alphabet = alphabet
+    def __init__(self, lines: list[Sample], held: list[Sample], alphabet: str, columns: int = 16_000) -> None:
+        """`columns` is the width of a batch's lines together."""
+        self._alphabet, self._columns = alphabet, columns
         self._lines, held = ([line for line in part if fits(line)] for part in (lines, held))
         self._held = held[:: max(1, len(held) // 1500)]
         # A document counts for less than its length: many hands teach more than much of one hand.
@@ -63,7 +63,7 @@ class LineTask:
             by_width.setdefault(min(_WIDEST, step * max(1, round(width / step))), []).append(line)
         batches = []
         for width, lines in by_width.items():
-            count = min(128, _BATCH_COLUMNS // width)
+            count = min(128, self._columns // width)
             batches += [
                 (width, lines[i : i + count]) for i in range(0, max(1, len(lines) - count + 1), count)
             ]

@@ -1,5 +1,6 @@
 """The training loop for both models: it runs for a set time, and can be stopped and resumed."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -35,9 +36,15 @@ def mixed_precision() -> torch.autocast:
 
 
 def fit(
-    network: nn.Module, task: Task, checkpoint: Path, minutes: float, rate: float, report: Report
+    network: nn.Module,
+    task: Task,
+    checkpoint: Path,
+    minutes: float,
+    rate: float,
+    report: Report,
+    steps: float = math.inf,
 ) -> None:
-    """Train until the checkpoint has had `minutes` in all. The rate holds, then falls over the last 60%."""
+    """Train until the checkpoint has had `minutes` or `steps` in all. The rate falls over the last 60%."""
     network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimiser = Optimiser(network)
     done = {"steps": 0, "samples": 0, "seconds": 0.0}
@@ -50,16 +57,19 @@ def fit(
 
     losses = task.losses(network, np.random.default_rng([int(done["steps"]), time.time_ns()]))
     saves = 0
-    while done["seconds"] < minutes * 60:
+
+    def left() -> float:
+        return 1 - max(done["seconds"] / (minutes * 60), done["steps"] / steps)
+
+    while left() > 0:
         network.train()
-        recent, next_save = [], min(done["seconds"] + _SAVE_EVERY, minutes * 60)
-        while done["seconds"] < next_save:
+        recent, next_save = [], done["seconds"] + _SAVE_EVERY
+        while left() > 0 and done["seconds"] < next_save:
             start = time.monotonic()
             loss, samples = next(losses)
             loss.backward()
-            left = 1 - done["seconds"] / (minutes * 60)
-            warm = max((done["steps"] + 1) / _WARM_UP_STEPS, (1 - left) / 0.1)
-            optimiser.step(rate * min(warm, 1, 0.01 + left / 0.6))
+            warm = max((done["steps"] + 1) / _WARM_UP_STEPS, (1 - left()) / 0.1)
+            optimiser.step(rate * min(warm, 1, 0.01 + left() / 0.6))
             recent.append(loss.item())
             done["steps"] += 1
             done["samples"] += samples
@@ -71,7 +81,7 @@ def fit(
         partial.replace(checkpoint)
 
         figures = {"loss": float(np.mean(recent))}
-        if (saves := saves + 1) % _VALIDATE_EVERY == 0 or done["seconds"] >= minutes * 60:
+        if (saves := saves + 1) % _VALIDATE_EVERY == 0 or left() <= 0:
             with torch.no_grad():
                 figures |= task.validate(network.eval())
         shown = "  ".join(f"{name} {value:.3f}" for name, value in figures.items())

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from collatio.errors import InputError
-from collatio.page import Document, Source
+from collatio.page import Document, Source, numbered
 from collatio.sources import files
 from collatio.sources.iiif import web
 from collatio.sources.iiif.images import RemoteImage, api_version
@@ -23,7 +23,7 @@ from collatio.sources.iiif.values import (
     type_of,
     web_address,
 )
-from collatio.sources.scan import Scan, Unreadable, numbered
+from collatio.sources.scan import Scan, Unreadable
 
 MAX_BYTES = 200 * 10**6
 SHELFMARK = re.compile(

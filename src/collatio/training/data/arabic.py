@@ -176,12 +176,13 @@ class Scribe:
         """Leave out some dots and misplace the rest, then give the strokes the width of a reed pen."""
         noise = np.random.default_rng(self.random.getrandbits(32))
         count, labels, stats, _ = cv2.connectedComponentsWithStats((marks > 60).astype(np.uint8))
+        labels = labels.astype(int)
         is_dot = (stats[:, cv2.CC_STAT_HEIGHT] < 0.36 * style.alif) & (
             stats[:, cv2.CC_STAT_WIDTH] < 0.55 * style.alif
         )
         shifts = np.where(noise.random(count) < style.dots, noise.integers(3, size=count), -1)
         near = np.ones((3, 3), np.uint8)
-        result = marks * ~cv2.dilate(np.take(is_dot, labels).astype(np.uint8), near).astype(bool)
+        result = marks * ~cv2.dilate(is_dot[labels].astype(np.uint8), near).astype(bool)
         for group in range(3):
             dots = marks * (is_dot & (shifts == group))[labels]
             result = np.maximum(result, np.roll(dots, tuple(noise.normal(0, (1, 2)).astype(int)), (0, 1)))

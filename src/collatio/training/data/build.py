@@ -17,7 +17,7 @@ from collatio.training.data.shards import ShardWriter
 from collatio.training.data.validation import write_validation_pages
 
 _RENDERED_LINES = {"print": 36_000, "hand": 36_000, "arabic": 56_000}
-_RENDERED_PAGES = 120
+_RENDERED_PAGES = 320
 
 
 def build(data: Path, git: Path, model: Path | None = None) -> None:

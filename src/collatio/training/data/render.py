@@ -131,19 +131,21 @@ class Compositor:
         font, x_height = random.choice(self.fonts["print"]), random.randint(7, 9)
         top = random.randint(10, 120)
         while top < 1200:
-            bottom, columns = min(1280, top + random.randint(300, 1400)), random.randint(1, 4)
+            bottom, columns = min(1280, top + random.randint(300, 1400)), random.randint(1, 5)
             if random.random() < 0.5:
                 headline = random.randint(12, 34)
                 top += 2 * headline
                 tracks += self._justify(draw, random.choice(self.fonts["print"]), headline, 100, top, 1100)
                 top += headline
-            gutter = x_height * random.uniform(1.5, 5)
+            gutter = x_height * random.uniform(1.1, 4.5)
             width, ruled = (
                 (1240 + gutter) / columns - gutter,
                 gutter < 2.5 * x_height or random.random() < 0.3,
             )
             for column in range(columns):
                 left = 30 + column * (width + gutter)
+                if random.random() < 0.35:  # a side bar, or another article's type
+                    font, x_height = random.choice(self.fonts["print"]), random.randint(6, 11)
                 tracks += self._column(draw, font, x_height, (left, top, width, bottom))
                 if column and ruled:
                     draw.line([(left - gutter / 2, top), (left - gutter / 2, bottom)], 255)
