@@ -17,8 +17,11 @@ from pathlib import Path
 
 import psutil
 
+import collatio
+
 SHARED = Path(__file__).parents[2] / "shared"
 KINDS = ["latin-medieval", "early-print", "clean-print", "handwriting", "newspaper"]
+KINDS += ["arabic-print", "arabic-manuscript", "arabic-print-lines"]
 # Tesseract is told the languages of each kind, and Collatio is not.
 PACKS = {"latin-medieval": "lat", "early-print": "lat+fra", "arabic": "ara"}
 RAPIDOCR = """
@@ -32,13 +35,16 @@ for image in map(pathlib.Path, sys.argv[2:]):
 
 
 def commands(system, folder, images, out, options):
+    of_lines = folder.name.endswith("-lines")
     if system == "Collatio":
-        return [
-            [sys.executable, "-m", "collatio", "transcribe", folder, "-o", out, "--engine", options.engine]
-        ]
+        more = ["--engine", options.engine, *["--lines"] * of_lines]
+        return [[sys.executable, "-m", "collatio", "transcribe", folder, "-o", out, *more]]
     if system == "Tesseract":
         packs = next((packs for kind, packs in PACKS.items() if folder.name.startswith(kind)), "eng")
-        return [["tesseract", image, out / image.stem, "-l", packs] for image in images]
+        return [
+            ["tesseract", image, out / image.stem, "-l", packs, "--psm", "7" if of_lines else "3"]
+            for image in images
+        ]
     return [[options.rapidocr, "-c", RAPIDOCR, out, *images]]
 
 
@@ -75,19 +81,21 @@ def main():
     with suppress(AttributeError):
         psutil.Process().cpu_affinity(psutil.Process().cpu_affinity()[:1])
 
-    print(
-        "| Kind | Pages | System | CER % | Word F1 | CPU s a page | Peak MB |\n|---|--:|---|--:|--:|--:|--:|"
-    )
+    print("| Kind | Pages | System | CER % | Word F1 | Strict CER % | CPU s a page | Peak MB |")
+    print("|---|--:|---|--:|--:|--:|--:|--:|")
     for kind in options.kinds:
         folder = options.corpus / kind
         images = sorted(path for path in folder.iterdir() if path.suffix not in (".txt", ".xml"))
         for system in filter(present.get, present):
+            if system == "RapidOCR" and kind.startswith("arabic"):
+                continue  # it ships no Arabic model
             with tempfile.TemporaryDirectory() as out:
                 before = sum(os.times()[2:4])
                 peak = max(map(run, commands(system, folder, images, Path(out), options)))
                 seconds = (sum(os.times()[2:4]) - before) / len(images)
                 cer, f1 = measure(folder, Path(out))
-            figures = f"{cer:.1f} | {f1:.1f} | {seconds:.2f} | {peak / 1e6:.0f}"
+                strict = collatio.score(folder, [out], profile="strict").systems[0].pooled.cer
+            figures = f"{cer:.1f} | {f1:.1f} | {100 * strict:.1f} | {seconds:.2f} | {peak / 1e6:.0f}"
             print(f"| {kind} | {len(images)} | {system} | {figures} |", flush=True)
 
 

@@ -5,13 +5,13 @@ import pytest
 import collatio
 
 FLOORS = {
-    "latin-medieval": 25,
-    "early-print": 8,
-    "clean-print": 3,
-    "handwriting": 50,
-    "arabic-print": 4,
-    "arabic-manuscript": 33,
-    "newspaper": 25,
+    "latin-medieval": 16,
+    "early-print": 2.5,
+    "clean-print": 0.6,
+    "handwriting": 18.5,
+    "newspaper": 10,
+    "arabic-print": 3,
+    "arabic-manuscript": 31,
 }
 
 
@@ -23,4 +23,4 @@ def test_character_error_rate(tmp_path, corpus, yardstick, kind, most):
 
 def test_arabic_lines(tmp_path, corpus, yardstick):
     collatio.transcribe(corpus / "arabic-print-lines", tmp_path, lines=True)
-    assert yardstick(corpus / "arabic-print-lines", tmp_path)[0] <= 4
+    assert yardstick(corpus / "arabic-print-lines", tmp_path)[0] <= 3.2
