@@ -27,7 +27,7 @@ from collatio.training.ngrams import write_spelling
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
-Data = Annotated[Path, typer.Argument(help="The folder for training data and checkpoints, about 11 GB.")]
+Data = Annotated[Path, typer.Argument(help="The folder for training data and checkpoints, about 15 GB.")]
 
 
 class Model(StrEnum):

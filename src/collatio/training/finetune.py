@@ -15,7 +15,7 @@ from collatio.training.line_task import LineTask, fits
 from collatio.training.loop import Report, fit
 from collatio.training.networks import LineNetwork
 
-_RATE = 0.001
+_RATE = 0.0007
 _BATCH_COLUMNS = 8000
 _LEAST_LINES = 10
 _MOST_NEW_CHARACTERS = 500
@@ -43,8 +43,13 @@ def finetune(
     with torch.no_grad():
         network.head.weight[: old.out_features], network.head.bias[: old.out_features] = old.weight, old.bias
 
+    shipped = {name: value.clone() for name, value in network.state_dict().items()}
     task, checkpoint = LineTask(lines, [], known + added, _BATCH_COLUMNS), folder / "checkpoint.pt"
     fit(network, task, checkpoint, minutes, _RATE, report, steps=max(200, 4 * len(lines)))
+    # Going half way back keeps what a few pages cannot teach, such as the letters that they lack.
+    for name, value in network.state_dict().items():
+        if value.is_floating_point() and not name.startswith("head"):
+            value.lerp_(shipped[name], 0.5)
     export(network, folder / f"{script.name}.onnx", known + added)
     quantise(folder / f"{script.name}.onnx", task.examples())
     return len(lines), added
