@@ -175,8 +175,8 @@ class Scribe:
     def _penned(self, marks: Array, style: _Style) -> Array:
         """Leave out some dots and misplace the rest, then give the strokes the width of a reed pen."""
         noise = np.random.default_rng(self.random.getrandbits(32))
-        count, labels, stats, _ = cv2.connectedComponentsWithStats((marks > 60).astype(np.uint8))
-        labels = labels.astype(int)
+        count, found, stats, _ = cv2.connectedComponentsWithStats((marks > 60).astype(np.uint8))
+        labels: Array = found
         is_dot = (stats[:, cv2.CC_STAT_HEIGHT] < 0.36 * style.alif) & (
             stats[:, cv2.CC_STAT_WIDTH] < 0.55 * style.alif
         )
