@@ -106,20 +106,22 @@ def score(
         skip_column=skip_column or (),
         seed=seed,
     )
-    if as_json:
-        print(scores.model_dump_json())
-    else:
-        terminal.show(scores)
-    for kind, messages in (("Warning", scores.warnings), ("Error", scores.errors)):
-        for message in messages:
-            print(f"{kind}: {terminal.printable(message)}", file=sys.stderr)
-    if csv:
-        from collatio.reports.spreadsheet import write_csv
+    try:
+        if as_json:
+            print(scores.model_dump_json())
+        else:
+            terminal.show(scores)
+        for kind, messages in (("Warning", scores.warnings), ("Error", scores.errors)):
+            for message in messages:
+                print(f"{kind}: {terminal.printable(message)}", file=sys.stderr)
+    finally:  # a closed pipe, as with `| head`, must not cost the files
+        if csv:
+            from collatio.reports.spreadsheet import write_csv
 
-        write_csv(scores, csv)
-    if report:
-        from collatio.reports.html import write_html
+            write_csv(scores, csv)
+        if report:
+            from collatio.reports.html import write_html
 
-        write_html(scores, report, report_pages)
-        print(f"Wrote {terminal.printable(str(report))}", file=sys.stderr)
+            write_html(scores, report, report_pages)
+            print(f"Wrote {terminal.printable(str(report))}", file=sys.stderr)
     raise typer.Exit(1 if scores.errors else 0)

@@ -37,6 +37,7 @@ def finetune(
             f"The gold has {len(added)} unknown characters, over the limit of {_MOST_NEW_CHARACTERS}"
         )
 
+    torch.manual_seed(0)
     network = LineNetwork(len(known) + 1)
     weights.load_master(network, SHIPPED / f"{script.name}.safetensors")
     old, network.head = network.head, torch.nn.Linear(network.head.in_features, len(known + added) + 1)

@@ -2,6 +2,7 @@
 
 import math
 import time
+import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Protocol
@@ -55,7 +56,9 @@ def fit(
             part.load_state_dict(saved)
         done = state["done"]
 
-    losses = task.losses(network, np.random.default_rng([int(done["steps"]), time.time_ns()]))
+    # Seeded by the weights: a run can be repeated, and one that goes on from it sees other batches.
+    seed = zlib.crc32(next(network.parameters()).detach().numpy().tobytes())
+    losses = task.losses(network, np.random.default_rng(seed))
     saves = 0
 
     def left() -> float:
