@@ -1,6 +1,7 @@
 """From a page's pixels to its reading: layout, script, order, lines, and how far to trust them."""
 
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 
 import cv2
 import numpy as np
@@ -43,6 +44,9 @@ class Reader:
     models: Models = field(default_factory=Models)
     scripts: tuple[Script, ...] = SCRIPTS
 
+    def __post_init__(self) -> None:
+        self._readers = cache(partial(LineReader, self.models))  # a script's model loads on first use
+
     def page(self, picture: Picture) -> Reading:
         return self._read(self.view_of_page(picture))
 
@@ -80,7 +84,7 @@ class Reader:
         sample = longer[:: -(-len(longer) // _SAMPLE)]
 
         def improves(script: Script, zoom: float) -> bool:
-            fit = LineReader(self.models, script).fit(view.cutter, _resized(sample, zoom))
+            fit = self._readers(script).fit(view.cutter, _resized(sample, zoom))
             if better := fit > view.fit:
                 view.script, view.fit, view.tracks = script, fit, _resized(tracks, zoom)
             return better
@@ -116,13 +120,13 @@ class Reader:
         return reading
 
     def read_track(self, view: View, track: Track) -> Line:
-        line = LineReader(self.models, view.script).read(view.cutter, track)
+        line = self._readers(view.script).read(view.cutter, track)
         # On a page that reads well, a line that does not may be in the other script.
         if view.fit > _PLAIN_FIT and (line.confidence or 0) < 0.75 and track.length > 5 * track.size:
             for script in self.scripts:
                 if (
                     script != view.script
-                    and (other := LineReader(self.models, script)).fit(view.cutter, [track]) > _PLAIN_FIT
+                    and (other := self._readers(script)).fit(view.cutter, [track]) > _PLAIN_FIT
                 ):
                     return other.read(view.cutter, track)
         return line

@@ -31,26 +31,27 @@ class LineReader:
         self._own = [not (script.right_to_left and c.isascii() and c.isalpha()) for c in self._alphabet]
         self._spelling = models[f"{script.name}.npz"]
 
-    def chances(self, strip: Strip) -> Array:
-        """For each frame, the probability of the blank and of each character, by the ink alone."""
-        image = np.pad(ink(strip.pixels), [(0, 0), (0, -strip.pixels.shape[1] % FRAME)])
+    def chances(self, image: Array) -> Array:
+        """For each frame of a strip's ink, the probability of the blank and of each character."""
+        image = np.pad(image, [(0, 0), (0, -image.shape[1] % FRAME)])
         return self._model.run(None, {"image": image[None, None]})[0][0]
 
     def fit(self, cutter: Cutter, tracks: list[Track]) -> float:
         """How surely these lines read as this script, from 0 to 1."""
         chances = np.vstack(
-            [self.chances(cutter.cut(track, stretch=self.script.stretch)) for track in tracks]
+            [self.chances(ink(cutter.cut(track, stretch=self.script.stretch).pixels)) for track in tracks]
         )
         letters = chances[chances[:, 0] < 0.7, 1:]
         return float(letters[:, self._own].max(1).sum() / (len(letters) + 0.02 * len(chances)))
 
     def read(self, cutter: Cutter, track: Track) -> Line:
         strip = cutter.cut(track, stretch=self.script.stretch)
+        image = ink(strip.pixels)
         # Given bare paper, a model may still read something, so look for the ink first.
-        inked = np.flatnonzero((ink(strip.pixels)[_BODY] > 0.6).sum(0) > 1)
+        inked = np.flatnonzero((image[_BODY] > 0.6).sum(0) > 1)
         if len(inked) < 0.02 * strip.pixels.shape[1]:
             return Line(text="", confidence=0)
-        chances = self.chances(strip)
+        chances = self.chances(image)
         path = spelling(self._spelling, self._alphabet).best_path(chances)
         starts = np.flatnonzero(np.diff(path, prepend=-1))
         sureness = chances[np.arange(len(path)), path]
