@@ -7,13 +7,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from collatio.cataloguing import catalogue
     from collatio.engines.survey import list_engines
     from collatio.errors import CollatioError
+    from collatio.exporting import export
     from collatio.page import Page
     from collatio.pipeline.evaluation import score
+    from collatio.pipeline.importing import import_pages
+    from collatio.pipeline.probing import probe
     from collatio.pipeline.run import Run
     from collatio.pipeline.teaching import train
     from collatio.pipeline.transcription import transcribe
+    from collatio.pipeline.verification import verify
+    from collatio.reviewing import review
+    from collatio.searching import search
+    from collatio.translation.expansion import expand
+    from collatio.translation.translating import translate
     from collatio.workspace import Summary, Workspace, status
 
 __all__ = [
@@ -22,11 +31,20 @@ __all__ = [
     "Run",
     "Summary",
     "Workspace",
+    "catalogue",
+    "expand",
+    "export",
+    "import_pages",
     "list_engines",
+    "probe",
+    "review",
     "score",
+    "search",
     "status",
     "train",
     "transcribe",
+    "translate",
+    "verify",
 ]
 
 # Imported on first use, so that `collatio --help` is instant.
@@ -36,11 +54,20 @@ _HOMES = {
     "Run": "pipeline.run",
     "Summary": "workspace",
     "Workspace": "workspace",
+    "catalogue": "cataloguing",
+    "expand": "translation.expansion",
+    "export": "exporting",
+    "import_pages": "pipeline.importing",
     "list_engines": "engines.survey",
+    "probe": "pipeline.probing",
+    "review": "reviewing",
     "score": "pipeline.evaluation",
+    "search": "searching",
     "status": "workspace",
     "train": "pipeline.teaching",
     "transcribe": "pipeline.transcription",
+    "translate": "translation.translating",
+    "verify": "pipeline.verification",
 }
 
 if not TYPE_CHECKING:

@@ -10,6 +10,7 @@ Point = tuple[int, int]
 Box = tuple[int, int, int, int]  # left, top, right, bottom
 Status = Literal["ok", "flagged", "blank", "failed"]
 Finish = Literal["stop", "length", "loop", "refused", "error"]
+Check = Literal["supported", "unsupported", "modernised", "unchecked"]
 
 
 def numbered(stem: str, number: int) -> str:
@@ -31,6 +32,9 @@ class Word(BaseModel):
     text: str
     box: Box | None = None
     confidence: float | None = None
+    check: Check | None = None  # the ink check's verdict
+    source: str | None = None  # in a collated reading, the engine that this word was taken from
+    variants: dict[str, str] = {}  # and what other engines read here, if it differs
 
 
 class Line(BaseModel):
@@ -42,6 +46,7 @@ class Line(BaseModel):
     direction: Literal["ltr", "rtl"] | None = None  # the text is in logical order either way
     kind: str | None = None  # as the source labels it, such as "InterlinearLine"
     region: int | None = None  # index into the regions beside these lines
+    cell: tuple[int, int] | None = None  # row and column, from 0, in a region that is a table
 
 
 class Region(BaseModel):
@@ -85,6 +90,8 @@ class Reading(BaseModel):
     flags: list[Flag] = []
     size: tuple[int, int] | None = None  # width and height of the frame that the coordinates are in
     script: str | None = None  # ISO 15924, such as "Arab"
+    language: str | None = None  # ISO 639-3, such as "lat"
+    writing: Literal["print", "hand"] | None = None
     rotation: int = 0  # degrees clockwise by which the image was turned to stand upright
     expected_cer: float | None = None
     seconds: float | None = None
@@ -124,6 +131,43 @@ class Correction(BaseModel):
 
     text: str
     began_from: str | None = None  # the engine whose text was edited
+    lines: list[Line] = []  # the same text with its places on the page, where those are known
+    regions: list[Region] = []
+    checked: bool = False  # a person vouches for the whole page
+
+
+class Span(BaseModel):
+    """What a layer puts for a span of the page's text."""
+
+    start: int
+    end: int
+    text: str
+    supplied: list[tuple[int, int]] = []  # the letters of `text` that are not on the page
+    alternatives: list[str] = []
+    note: str = ""
+
+
+class Layer(BaseModel):
+    """A text made from the page's text, such as its expansion or a translation."""
+
+    text: str
+    made_from: str  # hash of the page's text
+    stale: bool = False  # the page's text has changed since
+    engine: str = ""
+    key: str = ""  # stands for the settings
+    spans: list[Span] = []
+    flags: list[Flag] = []  # their offsets are into the page's text
+    replies: list[Reply] = []
+
+
+class Step(BaseModel):
+    """Why a page was, or was not, sent to an engine or a person."""
+
+    to: str
+    sent: bool = True
+    why: str = ""
+    key: str = ""  # stands for the tier that decided
+    cost: float | None = None  # US dollars
 
 
 class Page(BaseModel):
@@ -147,6 +191,8 @@ class Page(BaseModel):
     flags: list[Flag] = []
     readings: list[Reading] = []  # the chosen one is last
     correction: Correction | None = None
+    layers: dict[str, Layer] = {}  # "expanded", "gloss", and "translation-" with a language's code
+    route: list[Step] = []
     described: bool = False  # by a metadata table, which then outranks the source
     digest: str | None = None  # of the image's content
     stamp: str | None = None  # while the source shows this stamp, the digest holds

@@ -2,20 +2,25 @@
 
 import io
 import sys
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
-from collatio.cli.engines import engines
-from collatio.cli.score import score
-from collatio.cli.status import status
-from collatio.cli.train import train
-from collatio.cli.transcribe import transcribe
 from collatio.errors import CollatioError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (transcribe, engines, status, score, train):
-    app.command()(command)
+# Each command is the function of the same name in the module of the same name.
+_PANELS = {
+    "Read": ("transcribe", "status", "engines", "import_pages"),
+    "Check": ("review", "verify", "score", "probe", "train"),
+    "Use": ("search", "export", "expand", "translate", "catalogue"),
+}
+for panel, names in _PANELS.items():
+    for name in filter(lambda name: find_spec(f"collatio.cli.{name}"), names):
+        command = getattr(import_module(f"collatio.cli.{name}"), name)
+        app.command(name.removesuffix("_pages"), rich_help_panel=panel)(command)
 
 
 def _show_version(wanted: bool) -> None:

@@ -54,6 +54,10 @@ def derive(page: Page) -> None:
         page.flags.append(Flag(kind="outdated", note=f"the last attempt failed: {page.error}"))
     if page.correction:
         page.text, page.expected_cer, page.flags = page.correction.text, None, []
+    page.layers = {
+        name: layer.model_copy(update={"stale": layer.made_from != text_hash(page.text)})
+        for name, layer in page.layers.items()
+    }
     if not (sound or page.correction):
         page.status = "failed"
     else:
