@@ -1,0 +1,6 @@
+"""Catalogue records, in which each value cites the words that support it."""
+
+from collatio.cataloguing.record import FIELDS, Record
+from collatio.cataloguing.store import stored
+
+__all__ = ["FIELDS", "Record", "stored"]

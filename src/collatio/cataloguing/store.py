@@ -1,0 +1,37 @@
+"""Records in a workspace, one file for each document."""
+
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from collatio.cataloguing.record import FORMAT, Record
+from collatio.errors import RecordError
+from collatio.page import Document
+from collatio.text.files import read_bytes
+from collatio.workspace import Workspace
+from collatio.workspace.record import text_hash
+
+
+def stored(workspace: Workspace, document: Document) -> Record | None:
+    """The record that `catalogue` last made of the document. Raises RecordError if its file is damaged."""
+    path = _file(workspace, document)
+    if not path.exists():
+        return None
+    try:
+        record = Record.model_validate_json(read_bytes(path))
+    except ValidationError as error:
+        raise RecordError(f"{path}: is damaged; delete it and run again to make it anew") from error
+    if record.format != FORMAT:
+        raise RecordError(f"{path}: has format {record.format}, which needs a newer version of Collatio")
+    cited = {each.page for each in (*record.evidence.values(), *record.held)}
+    cited |= {leaf.name for leaf in record.pages[:1] + record.pages[-1:]}
+    record.stale = any(
+        text_hash(page.text) != leaf.made_from
+        for leaf in record.pages
+        if leaf.name in cited and (page := workspace.page(leaf.name))
+    )
+    return record
+
+
+def _file(workspace: Workspace, document: Document) -> Path:
+    return workspace.private / "catalogue" / f"{text_hash(document.location)}.json"
