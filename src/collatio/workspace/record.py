@@ -52,8 +52,10 @@ def derive(page: Page) -> None:
     page.error = page.readings[-1].error if page.readings else None
     if page.error and sound:
         page.flags.append(Flag(kind="outdated", note=f"the last attempt failed: {page.error}"))
-    if page.correction:
-        page.text, page.expected_cer, page.flags = page.correction.text, None, []
+    if correction := page.correction:
+        page.text, page.expected_cer, page.flags = correction.text, None, []
+        if correction.lines:
+            page.lines, page.regions = correction.lines, correction.regions
     page.layers = {
         name: layer.model_copy(update={"stale": layer.made_from != text_hash(page.text)})
         for name, layer in page.layers.items()

@@ -20,6 +20,8 @@ class Transcript:
     image: Source | None = None
     started_from: str = ""
     edited: bool = False
+    checked: bool = False
+    unfinished: bool = False  # begun in the review app, and not yet marked as checked
 
 
 @dataclass
@@ -40,10 +42,14 @@ class Collection:
 
 
 def load(path: Path, prefer: str = ".txt") -> Collection:
+    """`prefer` is the suffix that wins where a page has several files. Any but ".txt" asks for gold, and
+    of a workspace that has checked pages, only those are gold."""
     if not path.exists():
         raise UsageError(f"{path}: no such file or folder")
     if path.is_dir() and (workspace := Workspace(path)).exists():
         pages = {name: page for name in workspace.names() if (page := _from_workspace(workspace, name))}
+        if prefer != ".txt" and any(page.checked for page in pages.values()):
+            pages = {name: page for name, page in pages.items() if page.checked or page.unreadable}
     else:
         found = index(path, prefer) if path.is_dir() else entries(path)
         pages = {name: _from_file(entry) for name, entry in found.items()}
@@ -64,8 +70,14 @@ def _from_workspace(workspace: Workspace, name: str) -> Transcript | None:
         return Transcript(Reading(finish="error"), path, str(error))
     if page is None:
         return None
-    origin = page.correction.began_from if page.correction else page.chosen
-    return Transcript(_current(page), path, None, page.source, origin or "", bool(page.correction))
+    found = Transcript(_current(page), path, image=page.source, started_from=page.chosen or "")
+    if correction := page.correction:
+        found.started_from, found.edited = correction.began_from or "", True
+        found.checked, found.unfinished = (
+            correction.checked,
+            bool(correction.lines) and not correction.checked,
+        )
+    return found
 
 
 def _current(page: Page) -> Reading:
@@ -76,5 +88,8 @@ def _current(page: Page) -> Reading:
     if page.status == "failed":
         return Reading(finish="error", error=page.error, cost=cost)
     if page.correction:
-        return Reading(engine=chosen.engine, text=page.text, seconds=chosen.seconds, cost=cost)
+        reading = Reading(engine=chosen.engine, text=page.text, seconds=chosen.seconds, cost=cost)
+        reading.lines, reading.regions = page.correction.lines, page.correction.regions
+        reading.size, reading.rotation = page.size, page.rotation
+        return reading
     return chosen.model_copy(update={"text": page.text, "cost": cost})
