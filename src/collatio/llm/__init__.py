@@ -3,6 +3,17 @@
 from collatio.llm.client import Client
 from collatio.llm.cost import Ledger, Prices, prices_of
 from collatio.llm.journal import Journal
-from collatio.llm.request import Backend, Request, TooLarge
+from collatio.llm.request import Backend, Blind, Rejected, Request, TooLarge
 
-__all__ = ["Backend", "Client", "Journal", "Ledger", "Prices", "Request", "TooLarge", "prices_of"]
+__all__ = [
+    "Backend",
+    "Blind",
+    "Client",
+    "Journal",
+    "Ledger",
+    "Prices",
+    "Rejected",
+    "Request",
+    "TooLarge",
+    "prices_of",
+]

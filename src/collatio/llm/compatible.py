@@ -61,12 +61,14 @@ class Compatible(Server):
         reasons = request.temperature is None
         limit = "max_completion_tokens" if self._address.is_hosted or reasons else "max_tokens"
         remedy = _AGAINST_REPEATS.get(self._address.kind, {"frequency_penalty": 0.3})
+        form = {"type": "json_schema", "json_schema": {"name": "reply", "schema": request.schema}}
         return {
             "model": self._address.model,
             "messages": request.messages({"type": "image_url", "image_url": {"url": request.data_url}}),
             limit: min(request.max_tokens, room),
             "stream": True,
             "stream_options": {"include_usage": True},
+            **({"response_format": form} if request.schema else {}),
             **request.sampling(),
             **request.extra,
             **(remedy if request.against_repeats and not reasons else {}),

@@ -4,11 +4,11 @@ import threading
 import time
 from dataclasses import dataclass
 
-from collatio.errors import StopError
+from collatio.errors import StopError, UsageError
 from collatio.llm.pacing import POLL
 from collatio.llm.request import Backend
 from collatio.page import Reply
-from collatio.settings import Tuning
+from collatio.settings import NAME, Tuning
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,20 @@ class Ledger:
         self._charged = 0.0  # at most
         self._held: list[float] = []
         self._changed = threading.Condition()
+
+    @staticmethod
+    def within(max_cost: float | None, priced: bool) -> "Ledger":
+        """Raises UsageError if the limit cannot be kept."""
+        if max_cost is not None and not max_cost >= 0:
+            raise UsageError("--max-cost must be a number of US dollars, 0 or more")
+        if max_cost is not None and not priced:
+            raise UsageError(
+                f"--max-cost needs the engine's prices, which are not known. Define the engine in {NAME}, "
+                "with price_input and price_output in US dollars for a million tokens"
+            )
+        ledger = Ledger(max_cost)
+        ledger.cost = 0 if priced else None
+        return ledger
 
     def go_on(self) -> None:
         if self.stopped:

@@ -7,12 +7,17 @@ from collections.abc import Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
-from collatio.errors import EngineError, StopError
-from collatio.llm.request import TooLarge
+from collatio.errors import StopError
+from collatio.llm.request import Blind, Rejected, TooLarge
 
 _BAD_KEY = re.compile(r"API_KEY_INVALID|API key (?:not valid|expired)|invalid_api_key", re.IGNORECASE)
 _SPENT = re.compile(r"insufficient_quota|billing_hard_limit|PerDay|credits are depleted")
 _TOO_LARGE = re.compile(r"context[_ ](?:length|size)|max_model_len|input token count", re.IGNORECASE)
+_BLIND = re.compile(
+    r"not an? multi-?modal|(?:not|found that) support (?:image|vision)|image input is not supported"
+    r"|image_url is only supported|required for image input",
+    re.IGNORECASE,
+)
 _RETRY_DELAY = re.compile(r'"retryDelay": "(\d+(?:\.\d+)?)s"')
 
 
@@ -41,6 +46,8 @@ def complaint(status: int, body: object, headers: Mapping[str, str], key: str) -
         return StopError(f"the quota is spent ({said})")
     if status < 400:
         return Unwelcome(f"the server redirects, which is not followed ({status})")
+    if _BLIND.search(whole):
+        return Blind(f"the model takes no images ({said})")
     if status in (403, 404):
         cause = "this key may not use the model" if status == 403 else "the server has no such model or path"
         return StopError(f"{cause} ({said})")
@@ -48,7 +55,7 @@ def complaint(status: int, body: object, headers: Mapping[str, str], key: str) -
         return TooLarge(f"the request is too large for the model ({said})")
     if status in (408, 409, 429) or status >= 500:
         return Transient(f"the server answered {said}", _wait(headers, whole), status in (429, 503))
-    return EngineError(f"the server answered {said}")
+    return Rejected(f"the server answered {said}")
 
 
 def without_key(text: str, key: str) -> str:

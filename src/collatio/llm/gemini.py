@@ -47,6 +47,8 @@ class Gemini(Server):
             "automatic_continuation": False,  # else the SDK sends further, billed requests by itself
             "automatic_function_calling": {"disable": True},
         }
+        if request.schema:
+            fields |= {"response_mime_type": "application/json", "response_json_schema": request.schema}
         try:
             # Not every model takes a penalty, so against repeats there is only the temperature.
             config = types.GenerateContentConfig.model_validate(fields | request.sampling() | request.extra)

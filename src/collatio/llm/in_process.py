@@ -2,17 +2,11 @@
 
 import io
 from functools import cached_property
-from importlib.util import find_spec
 from typing import Any
 
-from collatio.errors import EngineError, UsageError
-from collatio.llm.request import Incoming, Request
-
-LACK = "needs PyTorch and Transformers: in Collatio's folder, run pip install '.[local]'"
-
-
-def is_installed() -> bool:
-    return all(map(find_spec, ("torch", "transformers")))
+from collatio.errors import EngineError
+from collatio.llm import hub
+from collatio.llm.request import Blind, Incoming, Request
 
 
 class InProcess:
@@ -21,42 +15,43 @@ class InProcess:
     slots = (1, 1)
 
     def __init__(self, model: str) -> None:
-        if not is_installed():
-            raise UsageError(f"{model} {LACK}")
+        hub.require(model)
         self._name = model
 
     def check(self) -> None:
-        try:
-            _ = self._loaded
-        except Exception as error:  # the hub, the file formats and each model have their own
-            raise UsageError(
-                f"{self._name}: cannot be loaded ({' '.join(str(error).split())[:400]})"
-            ) from error
+        _ = self._loaded
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
-        import torch
-        import transformers
-
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        device = torch.accelerator.current_accelerator(check_available=True)
-        model = transformers.AutoModelForImageTextToText.from_pretrained(
-            self._name, trust_remote_code=False, dtype="auto" if device else torch.float32
-        )
-        loader = transformers.TrOCRProcessor if _reads_lines(model) else transformers.AutoProcessor
-        return loader.from_pretrained(self._name, trust_remote_code=False), model.to(device or "cpu").eval()
+        with hub.loading(self._name) as (transformers, place):
+            config = transformers.AutoConfig.from_pretrained(place, trust_remote_code=False)
+            if type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING:
+                model = hub.model(transformers.AutoModelForImageTextToText, place)
+                loader = transformers.TrOCRProcessor if _reads_lines(model) else transformers.AutoProcessor
+            else:
+                model, loader = (
+                    hub.model(transformers.AutoModelForCausalLM, place),
+                    transformers.AutoTokenizer,
+                )
+            processor = loader.from_pretrained(place, trust_remote_code=False)
+            if not (_reads_lines(model) or _sees(processor) or processor.chat_template):
+                raise ValueError("it has no chat template, so it takes no instructions")
+            return processor, model
 
     def send(self, request: Request, incoming: Incoming) -> None:
         from PIL import Image
 
         processor, model = self._loaded
+        if request.image and not _sees(processor):
+            raise Blind(f"{self._name} takes no images")
         image = Image.open(io.BytesIO(request.image)).convert("RGB") if request.image else None
         if _reads_lines(model):
             inputs, given = processor(images=image, return_tensors="pt"), 1
             room = min(request.max_tokens, getattr(model.config.decoder, "max_position_embeddings", 512) - 2)
         else:
             messages = request.messages({"type": "image", "image": image})
+            if not _sees(processor):  # the templates of such models take no parts
+                messages[-1]["content"] = request.prompt
             inputs = processor.apply_chat_template(
                 messages, add_generation_prompt=True, tokenize=True, return_dict=True, return_tensors="pt"
             )
@@ -76,7 +71,7 @@ class InProcess:
         }
         try:
             tokens = model.generate(
-                **inputs.to(model.device, model.dtype),
+                **(inputs.to(model.device, model.dtype) if _sees(processor) else inputs.to(model.device)),
                 max_new_tokens=room,
                 stopping_criteria=[look],
                 **options | request.extra,
@@ -85,6 +80,10 @@ class InProcess:
             raise EngineError(f"{self._name} failed ({error})") from error
         ended = tokens.shape[1] - given < room
         incoming.end(*(("stop", "end token") if ended else ("length", "max_new_tokens")))
+
+
+def _sees(processor: Any) -> bool:
+    return hasattr(processor, "image_processor")
 
 
 def _reads_lines(model: Any) -> bool:

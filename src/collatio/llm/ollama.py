@@ -33,6 +33,7 @@ class Ollama(Compatible):
             "stream": True,
             "think": False,
             "options": options,
+            **({"format": request.schema} if request.schema else {}),
             **extra,
         }
         with self._sdk.post(

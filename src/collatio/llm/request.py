@@ -29,6 +29,7 @@ class Request:
     top_p: float | None = None
     against_repeats: bool = False  # each dialect has its own means
     extra: Json = field(default_factory=dict)
+    schema: Json | None = field(default=None, repr=False)  # of the reply, for servers that can hold to one
 
     @property
     def media_type(self) -> str:
@@ -99,6 +100,14 @@ class Incoming:
 
 class TooLarge(EngineError):
     """The request does not fit the model's context."""
+
+
+class Blind(EngineError):
+    """The model takes no images."""
+
+
+class Rejected(EngineError):
+    """The server will not take the request as it is."""
 
 
 class Backend(Protocol):

@@ -1,33 +1,51 @@
 """The kinds of engine that run a model: each makes a `Model` from the text after its colon."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from collatio.engines.models.engine import Model
-from collatio.engines.models.family import family_of
+from collatio.engines.models.family import Family, family_of
 from collatio.engines.protocol import Options
 from collatio.errors import UsageError
-from collatio.llm import in_process
+from collatio.llm import Backend, hub, in_process
 from collatio.llm.address import KINDS, Address
 from collatio.llm.compatible import Compatible
 from collatio.llm.gemini import Gemini
 from collatio.llm.mistral import Mistral
 from collatio.llm.ollama import Ollama
 from collatio.llm.server import CHECK_TIMEOUT, Server
+from collatio.settings import Tuning
+
+
+class Opened(NamedTuple):
+    kind: str
+    model: str  # changes when the model does
+    backend: Backend
+    family: Family
+
+
+class Kind(ABC):
+    @abstractmethod
+    def open(self, argument: str, tuning: Tuning) -> Opened:
+        """Nothing is sent or loaded yet."""
+
+    def __call__(self, argument: str, options: Options) -> Model:
+        return Model(*self.open(argument, options.tuning), options)
 
 
 @dataclass(frozen=True)
-class Served:
+class Served(Kind):
     kind: str
     dialect: type[Server] = Compatible
     family: str | None = None  # where the kind runs nothing else
 
-    def __call__(self, argument: str, options: Options) -> Model:
-        address = Address.parse(self.kind, argument, options.tuning.key_env)
+    def open(self, argument: str, tuning: Tuning) -> Opened:
+        address = Address.parse(self.kind, argument, tuning.key_env)
         is_compatible = self.dialect is Ollama and address.url.endswith("/v1")
-        backend = (Compatible if is_compatible else self.dialect)(address, options.tuning.timeout)
-        family = family_of(address.model, options.tuning, self.family)
-        return Model(self.kind, address.model, backend, family, options)
+        backend = (Compatible if is_compatible else self.dialect)(address, tuning.timeout)
+        return Opened(self.kind, address.model, backend, family_of(address.model, tuning, self.family))
 
     @property
     def remote(self) -> bool:
@@ -47,26 +65,17 @@ class Served:
 
 
 @dataclass(frozen=True)
-class Loaded:
+class Loaded(Kind):
     family: str | None = None
 
-    def __call__(self, argument: str, options: Options) -> Model:
+    def open(self, argument: str, tuning: Tuning) -> Opened:
         if not argument:
             raise UsageError("Name the model by its name on the hub or its folder, as in local:MODEL")
-        folder, family = (
-            Path(argument).expanduser(),
-            family_of(Path(argument).name, options.tuning, self.family),
-        )
-        if not folder.is_dir():
-            return Model("local", argument, in_process.InProcess(argument), family, options)
-        # Training again into the same folder makes another model.
-        files = sorted(
-            (f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in folder.iterdir() if f.is_file()
-        )
-        return Model("local", str(files), in_process.InProcess(str(folder)), family, options)
+        family = family_of(Path(argument).name, tuning, self.family)
+        return Opened("local", hub.identity(argument), in_process.InProcess(argument), family)
 
     def lacks(self) -> str | None:
-        return None if in_process.is_installed() else in_process.LACK
+        return None if hub.is_installed() else hub.LACK
 
 
 vllm, llamacpp, openai = Served("vllm"), Served("llamacpp"), Served("openai")
