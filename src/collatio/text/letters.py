@@ -1,0 +1,21 @@
+"""A word's bare letters: what is left when all that transcribers' conventions differ on is taken away."""
+
+import unicodedata
+from functools import lru_cache
+
+_SAME = str.maketrans(
+    {
+        **dict(zip("vjıꝛłđħƀẜꝑꝓꝗꝙꝵꝯøð⁊", "uiirldhbsppqqrcod&", strict=True)),
+        **dict(zip("ٱىیکة", "اييكه", strict=True)),
+        **dict.fromkeys("ꝰꝭـʼ", ""),
+        "æ": "ae",
+        "œ": "oe",
+    }
+)
+
+
+@lru_cache(maxsize=50_000)
+def bare(word: str) -> str:
+    """Without case, punctuation, accents, vowel marks and abbreviation signs; v as u, j as i."""
+    letters = unicodedata.normalize("NFKD", word.casefold().translate(_SAME)).casefold().translate(_SAME)
+    return "".join(str(unicodedata.digit(c, c)) for c in letters if c.isalnum() or c == "&")
