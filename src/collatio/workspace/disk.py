@@ -4,7 +4,7 @@ import os
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -20,14 +20,14 @@ class Disk:
 
     def __init__(self, private: Path) -> None:
         self._private = private
-        self._lock = FileLock(private / "lock", timeout=_LOCK_WAIT)
+        self._lock = FileLock(private / "lock")
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, wait: float = _LOCK_WAIT) -> Iterator[None]:
         """The system frees the lock of a killed process, so none is ever stale."""
         try:
             self._private.mkdir(parents=True, exist_ok=True)
-            with self._lock:
+            with self._lock.acquire(timeout=wait):
                 yield
         except Timeout as error:
             raise WorkspaceError(
@@ -45,6 +45,9 @@ class Disk:
                 file.write(text.encode())
                 file.flush()
                 os.fsync(file.fileno())
+            # The system's own stamp is coarse, and an edit within its tick would go unseen.
+            with suppress(OSError):  # some network disks refuse
+                os.utime(partial, ns=(time.time_ns(),) * 2)
             path.parent.mkdir(parents=True, exist_ok=True)
             _replace(partial, path)
         finally:
@@ -54,6 +57,15 @@ class Disk:
         """Remove what killed runs left half written. Call with the lock held."""
         for partial in self._private.glob("*.part"):
             partial.unlink(missing_ok=True)
+
+
+def stamp(path: str | Path) -> str:
+    """Changes when the file does, and is empty where there is none."""
+    try:
+        status = os.stat(path)  # noqa: PTH116 (a Path would take longer than the call)
+    except OSError:
+        return ""
+    return f"{status.st_size}-{status.st_mtime_ns}"
 
 
 def _replace(partial: Path, path: Path) -> None:

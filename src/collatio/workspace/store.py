@@ -9,14 +9,18 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from collatio.errors import CollatioError, InputError, RecordError, WorkspaceError
+from collatio.errors import CollatioError, InputError, RecordError, UsageError, WorkspaceError
 from collatio.page import FORMAT, Page
 from collatio.text.files import decode, read_bytes
 from collatio.workspace import record
-from collatio.workspace.disk import Disk
+from collatio.workspace.disk import Disk, stamp
+from collatio.workspace.ledger import Brief, Ledger
 from collatio.workspace.names import Applicant, Identity, assign, identity
 
 Stored = TypeVar("Stored", bound=BaseModel)
+
+_FEW = 50  # pages, whose records are read sooner than a long ledger
+_BATCH = 1000
 
 
 class _Register(BaseModel):
@@ -32,6 +36,15 @@ class Workspace:
         self.private = self.path / ".collatio"
         self._register_file = self.private / "pages.json"
         self._disk = Disk(self.private)
+        self.ledger = Ledger(self.private, self._disk)
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str]) -> "Workspace":
+        """Raises UsageError unless there is a workspace at `path`."""
+        workspace = cls(path)
+        if not workspace.exists():
+            raise UsageError(f"{path}: not a Collatio workspace")
+        return workspace
 
     def exists(self) -> bool:
         return self._register_file.is_file() or any(self._records_on_disk())
@@ -47,7 +60,7 @@ class Workspace:
     def page(self, name: str) -> Page | None:
         """Raises RecordError if the page's files are damaged."""
         while True:
-            page, text = self._record(name), self._text(name)
+            page, text = self._record(name), self.text(name)
             if page is None:
                 return None
             # Without the lock, a new text may be met after the old record, and look like an edit.
@@ -55,6 +68,43 @@ class Workspace:
                 record.notice_edit(page, text)
                 record.derive(page)
                 return page
+
+    def stamp(self, name: str | None = None) -> str:
+        """Changes whenever the page's files do or, without a name, whenever the list of names does."""
+        if name is None:
+            return stamp(self._register_file)
+        stem = f"{self.path}/{name}"
+        return f"{stamp(stem + '.json')} {stamp(stem + '.txt')}"
+
+    def briefs(self, names: Sequence[str]) -> Iterator[Brief]:
+        """Of those pages that have a record. A damaged one is given as failed."""
+        entries = self.ledger.read() if len(names) > _FEW else []
+        known, learnt = {brief.name: brief for brief in entries}, []
+        for name in names:
+            now = self.stamp(name)  # before reading, so that a change meanwhile shows next time
+            if name in known and known[name].stamp == now:
+                yield known[name]
+                continue
+            try:
+                page = self.page(name)
+            except RecordError as error:  # never remembered: a new version or permission may mend it
+                yield Brief(name=name, status="failed", failure=str(error))
+                continue
+            if page:
+                known[name] = Brief.of(page, now)
+                learnt.append(known[name])
+                yield known[name]
+            if len(learnt) >= _BATCH:
+                self._remember(learnt)
+                learnt = []
+        if len(names) > _FEW and (learnt or len(entries) > 2 * len(known)):
+            self._remember(learnt, compact=len(entries) > 2 * len(known))
+
+    def _remember(self, briefs: list[Brief], compact: bool = False) -> None:
+        with suppress(WorkspaceError), self._disk.locked(wait=1):  # it may be read-only, or held
+            self.ledger.append(briefs)
+            if compact:
+                self.ledger.rewrite({brief.name: brief for brief in self.ledger.read()}.values())
 
     def enrol(self, applicants: Sequence[Applicant]) -> list[str]:
         """The name of each applicant: the one it has here already, or a new one."""
@@ -75,7 +125,8 @@ class Workspace:
     def update(self, name: str, change: Callable[[Page], None]) -> Page:
         """Apply `change` to the page's record and bring its .txt into line, keeping any edit made there."""
         with self._disk.locked():
-            stored, on_disk = self._record(name), self._text(name)
+            before = self.stamp(name)
+            stored, on_disk = self._record(name), self.text(name)
             page = stored.model_copy() if stored else Page(name=name, status="failed")
             if stored:
                 record.notice_edit(page, on_disk)
@@ -96,6 +147,9 @@ class Workspace:
                 self._write_record(page)
             if outdated:
                 self._write_text(page)
+            # A person takes no lock, and may have saved the .txt meanwhile.
+            if (after := self.stamp(name)) != before and self.text(name) in (None, page.text):
+                self.ledger.append([Brief.of(page, after)])
             return page
 
     def _file(self, name: str, suffix: str) -> Path:
@@ -113,7 +167,8 @@ class Workspace:
             page.name = name
         return page
 
-    def _text(self, name: str) -> str | None:
+    def text(self, name: str) -> str | None:
+        """What the page's .txt holds, if there is one."""
         path = self._file(name, ".txt")
         try:
             return record.clean(decode(read_bytes(path), str(path))) if path.exists() else None

@@ -4,8 +4,8 @@ import os
 
 from pydantic import BaseModel
 
-from collatio.errors import RecordError, UsageError
 from collatio.page import Page
+from collatio.workspace.ledger import Brief
 from collatio.workspace.store import Workspace
 
 
@@ -22,15 +22,16 @@ class Summary(BaseModel):
     failures: dict[str, str] = {}
     flags: dict[str, str] = {}
 
-    def count(self, page: Page) -> None:
-        if page.error and not page.correction:
-            self.count_failure(page.name, page.error)
+    def count(self, page: Page | Brief) -> None:
+        brief = Brief.of(page) if isinstance(page, Page) else page
+        if brief.failure:
+            self.count_failure(brief.name, brief.failure)
             return
         self.waiting -= 1
-        setattr(self, page.status, getattr(self, page.status) + 1)
-        self.corrected += page.correction is not None
-        if page.flags:
-            self.flags[page.name] = "; ".join(dict.fromkeys(flag.note or flag.kind for flag in page.flags))
+        setattr(self, brief.status, getattr(self, brief.status) + 1)
+        self.corrected += brief.corrected
+        if brief.doubts:
+            self.flags[brief.name] = brief.doubts
 
     def count_failure(self, name: str, cause: str) -> None:
         self.waiting -= 1
@@ -40,15 +41,9 @@ class Summary(BaseModel):
 
 def status(out: str | os.PathLike[str]) -> Summary:
     """How far the workspace `out` has come. It may be asked while a run is going on."""
-    workspace = Workspace(out)
-    if not workspace.exists():
-        raise UsageError(f"{out}: not a Collatio workspace")
+    workspace = Workspace.open(out)
     names = workspace.names()
     summary = Summary(total=len(names), waiting=len(names))
-    for name in names:
-        try:
-            if page := workspace.page(name):
-                summary.count(page)
-        except RecordError as error:
-            summary.count_failure(name, str(error))
+    for brief in workspace.briefs(names):
+        summary.count(brief)
     return summary
