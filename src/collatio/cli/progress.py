@@ -26,7 +26,7 @@ class Bar:
         self._console = Console(stderr=True, highlight=False)
         self._progress = Progress(
             BarColumn(),
-            TextColumn("{task.description}"),
+            TextColumn("{task.description}", markup=False),
             console=self._console,
             transient=True,
             refresh_per_second=4,
@@ -46,9 +46,11 @@ class Bar:
 
     def show(self, run: "Run") -> None:
         now = time.monotonic()
-        self.started = self.started or now
         done = run.total - run.waiting
+        self.started = (done and self.started) or now  # each stage has a pace of its own
         text = f"{done:,}/{run.total:,} pages"
+        if run.stage:
+            text = f"{printable(run.stage)}: {text}"
         # Pages that were read before take no time, and say nothing about those to come.
         if (read := done - run.reused) and now > self.started:
             rate = read / (now - self.started)
@@ -60,4 +62,4 @@ class Bar:
         self._progress.update(self._task, completed=done, total=run.total, description=text)
         if not self._console.is_terminal and now > max(self._logged, self.started) + _LOG_EVERY:
             self._logged = now
-            self._console.print(text)
+            self.warn(text)

@@ -14,11 +14,16 @@ from collatio.errors import WorkspaceError
 if TYPE_CHECKING:
     from collatio.pipeline.run import Run
 
+_LISTED = 20
 _RESUME = "Finished pages are saved. Run the same command to go on."
 
 
 def _model(text: str, *names: str, **more: Any) -> Any:
     return typer.Option(*names, help=text, rich_help_panel="Models", **more)
+
+
+def _routing(text: str) -> Any:
+    return typer.Option(help=text, rich_help_panel="Routing")
 
 
 def transcribe(
@@ -27,11 +32,12 @@ def transcribe(
     ],
     out: Annotated[Path, typer.Option("--out", "-o", help="The folder for the results.")],
     engine: Annotated[
-        str,
+        list[str] | None,
         typer.Option(
-            help="builtin, tesseract, files:FOLDER, KIND:MODEL[@URL] and more: see `collatio engines`."
+            help="builtin (the default), tesseract, files:FOLDER, KIND:MODEL[@URL] and more: see "
+            "`collatio engines`. Given more than once, the readings are collated."
         ),
-    ] = "builtin",
+    ] = None,
     lang: Annotated[list[str] | None, typer.Option(help="ISO 639 codes, such as lat or fr,de.")] = None,
     lines: Annotated[bool, typer.Option("--lines", help="Each image is one line.")] = False,
     pages: Annotated[
@@ -51,6 +57,16 @@ def transcribe(
     restricted: Annotated[
         bool, typer.Option("--restricted", help="Refuse engines off this machine, now and in later runs.")
     ] = False,
+    escalate: Annotated[
+        list[str] | None, _routing("An engine, or person, for the pages that need it most. Repeat to chain.")
+    ] = None,
+    budget: Annotated[
+        list[str] | None, _routing("A share of pages (0.2) or money (5usd): one for all, or one for each.")
+    ] = None,
+    target: Annotated[
+        str | None, _routing("Escalate until the expected CER is this low, such as 3%.")
+    ] = None,
+    plan: Annotated[Path | None, _routing("A file that chooses engines, as `collatio probe` writes.")] = None,
     prior: Annotated[str | None, _model("An engine whose reading the model corrects.")] = None,
     ablation: Annotated[str | None, _model("With --prior: no-image, no-prior or shuffled-prior.")] = None,
     by: Annotated[str | None, _model("Send each page, region or line.")] = None,
@@ -73,7 +89,11 @@ def transcribe(
             run = collatio.transcribe(
                 inputs,
                 out,
-                engine=engine,
+                engine=engine or (),
+                escalate=escalate or (),
+                budget=budget or (),
+                target=target,
+                plan=plan,
                 lang=lang or (),
                 lines=lines,
                 pages=pages,
@@ -116,6 +136,14 @@ def _account(run: "Run", out: Path) -> str:
     rows = [describe(run)]
     if run.reused:
         rows.append(f"{run.reused:,} had been read before.")
+    rows += [printable(f"{count:,} escalated to {name}.") for name, count in run.escalated.items()]
+    if run.expected_cer is not None:
+        rows.append(f"About {run.expected_cer:.1%} of the characters are expected to be wrong.")
+    rows += [
+        printable(f"For a person: {name}: {why}") for name, why in list(run.for_person.items())[:_LISTED]
+    ]
+    if len(run.for_person) > _LISTED:
+        rows.append(f"For a person: {len(run.for_person) - _LISTED:,} more; --json lists all")
     if strays := len(run.passed_over):
         rows.append(f"Passed over {strays:,} other file{'s' * (strays != 1)}; --json lists them.")
     cost = "an unknown cost (set price_input and price_output)" if run.cost is None else dollars(run.cost)

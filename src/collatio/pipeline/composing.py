@@ -23,6 +23,19 @@ from collatio.workspace import Workspace
 _GRACE = 20  # seconds that an interrupted run waits for replies that it has to pay for
 
 
+class Allowance(Ledger):
+    """A ledger from which the next stage of a run can tell what is left."""
+
+    @property
+    def charged(self) -> float:
+        return self._charged
+
+    @property
+    def is_spent(self) -> bool:
+        """It was the limit that stopped the requests."""
+        return "--max-cost" in (self.stopped or "")
+
+
 class ComposingJob(Job):
     def __init__(
         self,
@@ -34,7 +47,7 @@ class ComposingJob(Job):
         max_cost: float | None,
     ) -> None:
         super().__init__(workspace, named, pool, has_metadata)
-        self.ledger = Ledger(max_cost)
+        self.ledger = Allowance(max_cost)
         self.folder = workspace.private / "replies"
         shuffled = random.Random(0).sample(list(scans), len(scans))
         self.partners = {scan.name: shuffled[at - 1] for at, scan in enumerate(shuffled)}
@@ -43,7 +56,7 @@ class ComposingJob(Job):
         with self._claimed(scan):
             desk = PageDesk(self, scan, rank, self.workspace.page(scan.name))
             try:
-                outcome = desk.outcome(self.named, scan)
+                outcome = self.read(scan, desk)
             except (StopError, WorkspaceError):
                 raise
             except Exception as error:  # a fault in an engine or a library fails this page alone
@@ -52,6 +65,12 @@ class ComposingJob(Job):
             for journal in [] if outcome.reading.error else desk.journals:
                 with suppress(OSError):  # the record has its replies now
                     journal.unlink()
+
+    def read(self, scan: Scan, desk: "PageDesk") -> Outcome:
+        return desk.outcome(self.engine_for(scan, desk), scan)
+
+    def engine_for(self, scan: Scan, desk: "PageDesk") -> Named:
+        return self.named
 
     @contextmanager
     def _claimed(self, scan: Scan) -> Iterator[None]:
@@ -83,20 +102,22 @@ class PageDesk:
     """The `Desk` of one page."""
 
     def __init__(self, job: ComposingJob, scan: Scan, rank: int, page: Page | None) -> None:
-        self.ledger = job.ledger
+        self.ledger, self.page = job.ledger, page
         self.supporting: list[Reading] = []
+        self.made: list[Reading] = []  # those of them that no earlier run had made
         self.journals: list[Path] = []
         self._job, self._scan, self._rank = job, scan, rank
         digest, self._known = recall(page, scan)
         self._digests = {scan.name: digest}
 
     def reading(self, helper: Named, scan: Scan) -> Reading:
-        _, reading, reused, _ = self.outcome(helper, scan)
+        _, reading, reused, *_ = self.outcome(helper, scan)
         if reading.error:
             raise EngineError(reading.error)
         if not reused:
             self._known[reading.key] = reading
             self.supporting.append(reading)
+            self.made.append(reading)
         return reading
 
     def outcome(self, named: Named, scan: Scan) -> Outcome:
@@ -104,11 +125,11 @@ class PageDesk:
             self.ledger.go_on()
             return self._job.in_worker(named, scan, self._rank, self._digests.get(scan.name), self._known)
         if known := self.known(engine, scan):
-            return Outcome(self._digest(scan), known, reused=True)
+            return Outcome(self.digest(scan), known, reused=True)
         key, start = self._key(engine, scan), time.perf_counter()
         reading = engine.compose(scan, self)
         reading.engine, reading.key, reading.seconds = named.name, key, round(time.perf_counter() - start, 3)
-        return Outcome(self._digest(scan), reading)
+        return Outcome(self.digest(scan), reading)
 
     def known(self, engine: Engine, scan: Scan) -> Reading | None:
         return self._known.get(self._key(engine, scan)) if self._known else None
@@ -134,9 +155,9 @@ class PageDesk:
         return self._job.partners[scan.name]
 
     def _key(self, engine: Engine, scan: Scan) -> str:
-        return reading_key(self._digest(scan), engine, scan)
+        return reading_key(self.digest(scan), engine, scan)
 
-    def _digest(self, scan: Scan) -> str:
+    def digest(self, scan: Scan) -> str:
         digest = self._digests[scan.name] = self._digests.get(scan.name) or self.compute(scan.digest)
         return digest
 

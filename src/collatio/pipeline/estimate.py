@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from collatio.engines import Composite
+from collatio.engines import Composite, Named
 from collatio.errors import EngineError
 from collatio.page import Page, Reading
 from collatio.pipeline.composing import ComposingJob, PageDesk
+from collatio.pipeline.lineup import Lineup
 from collatio.pipeline.restriction import readable_pages
 from collatio.pipeline.run import Run
 from collatio.pipeline.workers import cores
@@ -16,30 +17,63 @@ from collatio.sources import Scan
 SAMPLE = 20
 
 
-def estimate(job: ComposingJob, engine: Composite, scans: Sequence[Scan], run: Run) -> None:
+def expected(named: Named, scan: Scan, desk: PageDesk) -> Reading:
+    """A reading with no text, but the tokens and cost to expect."""
+    return named.engine.estimate(scan, desk) if isinstance(named.engine, Composite) else Reading(cost=0)
+
+
+def estimate(job: ComposingJob, lineup: Lineup, scans: Sequence[Scan], run: Run) -> None:
+    """Each tier is taken to spend its whole budget on pages of the usual size."""
     records = {(p.source.location, p.source.frame): p for p in readable_pages(job.workspace) if p.source}
-    left: list[tuple[Scan, Page | None]] = []
-    for scan in scans:
-        page = records.get((scan.source.location, scan.source.frame))
+    pages = [(scan, records.get((scan.source.location, scan.source.frame))) for scan in scans]
+    left = []
+    for scan, page in pages:
         with suppress(EngineError):
-            if page and PageDesk(job, scan, 0, page).known(engine, scan):
+            if page and (desk := PageDesk(job, scan, 0, page)).known(job.engine_for(scan, desk).engine, scan):
                 run.count(page)
                 run.reused += 1
                 continue
         left.append((scan, page))
+    usual = _usual(job, None, left, run)
+    _add(run, usual, run.waiting)
 
-    def expected(at: int) -> Reading | None:
-        scan, page = left[at]
+    for tier in lineup.plan.escalate:
+        if named := lineup.tiers.get(tier.engine):
+            steps = [s for _, page in pages if page for s in page.route if s.sent and s.to == named.name]
+            usual, count = _usual(job, named, pages, run.model_copy(deep=True)), len(scans) - len(steps)
+            if tier.budget and tier.budget.share is not None:
+                count = int(tier.budget.share * len(scans) + 1e-9) - len(steps)
+            elif tier.budget and tier.budget.dollars is not None and usual[2]:
+                count = min(count, int((tier.budget.dollars - sum(s.cost or 0 for s in steps)) / usual[2]))
+            _add(run, usual, max(0, count))
+
+
+def _usual(
+    job: ComposingJob, named: Named | None, pages: Sequence[tuple[Scan, Page | None]], run: Run
+) -> tuple[float, float, float]:
+    """The mean tokens in and out, and cost, of a page. Without `named`, by the engine that reads it first."""
+
+    def one(at: int) -> Reading | None:
+        scan, page = pages[at]
         try:
-            return engine.estimate(scan, PageDesk(job, scan, at, page))
+            desk = PageDesk(job, scan, at, page)
+            return expected(named or job.engine_for(scan, desk), scan, desk)
         except EngineError as error:
             run.count_failure(scan.name, str(error))
             return None
 
-    size = min(SAMPLE, len(left))
+    size = min(SAMPLE, len(pages))
     with ThreadPoolExecutor(cores()) as threads:
-        sample = list(filter(None, threads.map(expected, [at * len(left) // size for at in range(size)])))
-    scale = run.waiting / max(1, len(sample))
-    run.tokens_in = round(scale * sum(each.tokens_in for each in sample))
-    run.tokens_out = round(scale * sum(each.tokens_out for each in sample))
-    run.cost = scale * sum(each.cost or 0 for each in sample) if engine.priced else None
+        sample = list(filter(None, threads.map(one, [at * len(pages) // size for at in range(size)])))
+    count = max(1, len(sample))
+    return (
+        sum(each.tokens_in for each in sample) / count,
+        sum(each.tokens_out for each in sample) / count,
+        sum(each.cost or 0 for each in sample) / count,
+    )
+
+
+def _add(run: Run, usual: tuple[float, float, float], count: int) -> None:
+    run.tokens_in += round(count * usual[0])
+    run.tokens_out += round(count * usual[1])
+    run.cost = (run.cost or 0) + count * usual[2]

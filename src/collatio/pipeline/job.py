@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from collatio.engines import Named
 from collatio.errors import EngineError
-from collatio.page import Page, Reading
+from collatio.page import Page, Reading, Step
 from collatio.pipeline.run import Run
 from collatio.pipeline.task import failure, read_scan, reading_key
 from collatio.pipeline.workers import Pool
@@ -15,6 +15,7 @@ from collatio.workspace import Workspace
 from collatio.workspace.record import choose, clean, support
 
 Known = dict[str, Reading]  # by key
+TIER = "tier "  # with an engine's name, the key of the steps that count against its budget
 
 
 class Outcome(NamedTuple):
@@ -22,6 +23,7 @@ class Outcome(NamedTuple):
     reading: Reading
     reused: bool = False  # an earlier run made it
     supporting: Sequence[Reading] = ()
+    route: Sequence[Step] | None = None  # None from a run that does no routing
 
 
 class Job:
@@ -55,6 +57,10 @@ class Job:
             for reading in outcome.supporting:
                 support(page, reading)
             choose(page, outcome.reading)
+            if outcome.route is not None:
+                page.route = list(outcome.route)
+            elif not outcome.reused:  # the old reasons no longer hold, but what was spent still counts
+                page.route = [step for step in page.route if step.sent and step.key.startswith(TIER)]
             page.described = page.described or self._has_metadata
             if self._has_metadata or not page.document or not (page.digest or page.described):
                 page.document, page.label, page.order = scan.document, scan.label, scan.order

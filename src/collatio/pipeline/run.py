@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from pydantic import Field
+
 from collatio.page import Page
 from collatio.workspace import Summary, Workspace
 
@@ -19,6 +21,16 @@ class Run(Summary):
     cost: float | None = 0  # US dollars spent by this run; None if a price is unknown
     dry_run: bool = False  # then the tokens and the cost are those to expect
     stopped: str | None = None  # why the run ended with pages still waiting
+    stage: str = ""  # in a report of progress, what is being done other than the first reading
+    escalated: dict[str, int] = Field(default_factory=dict)  # pages by engine, sent now or earlier
+    for_person: dict[str, str] = Field(default_factory=dict)  # why each page waits for a person
+    expected_cer: float | None = None  # of all the pages together, if they were routed
+
+    def charge(self, other: "Run") -> None:
+        """Take on the spending of one stage."""
+        self.tokens_in += other.tokens_in
+        self.tokens_out += other.tokens_out
+        self.cost = None if self.cost is None or other.cost is None else self.cost + other.cost
 
     def pages(self) -> Iterator[Page]:
         workspace = Workspace(self.out)

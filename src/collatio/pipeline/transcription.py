@@ -3,20 +3,27 @@
 import logging
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from collatio.engines import Composite, Engine, Named, Options, is_remote, make_engine
+from collatio.engines import Composite, Named, Options, is_remote
 from collatio.errors import UsageError
+from collatio.llm import Ledger
 from collatio.pipeline import restriction
+from collatio.pipeline.composing import ComposingJob
+from collatio.pipeline.escalation import spend_budgets
+from collatio.pipeline.estimate import estimate
 from collatio.pipeline.job import Job
+from collatio.pipeline.lineup import Lineup, is_priced
+from collatio.pipeline.routing import RoutedJob
 from collatio.pipeline.run import Run
-from collatio.pipeline.threads import work_through
+from collatio.pipeline.sitting import Sitting
 from collatio.pipeline.workers import Pool, cores
-from collatio.settings import NAME, load, tuning_of
-from collatio.sources import Listing, apply_metadata, find
+from collatio.settings import NAME, Definition, load, tuning_of
+from collatio.settings.plan import Quantity, plan_of
+from collatio.sources import Listing, Scan, apply_metadata, find
 from collatio.workspace import Workspace
 
 PathLike = str | os.PathLike[str]
@@ -28,7 +35,11 @@ def transcribe(
     inputs: PathLike | Sequence[PathLike],
     out: PathLike,
     *,
-    engine: str = "builtin",
+    engine: str | Sequence[str] = (),
+    escalate: str | Sequence[str] = (),
+    budget: Quantity | Sequence[Quantity] = (),
+    target: Quantity | None = None,
+    plan: PathLike | None = None,
     lang: str | Sequence[str] = (),
     lines: bool = False,
     pages: str | None = None,
@@ -44,58 +55,79 @@ def transcribe(
 ) -> Run:
     """Read every page of `inputs` into the workspace `out`. Calling it again finishes what is left.
 
+    `engine` is the built-in reader unless given, and several are collated. `escalate` names further engines,
+    or "person", for the pages that need them most, within `budget` (0.2 of the pages, or "$5") or until the
+    expected CER is down to `target`. `plan` is a file that may say all this, and choose engines by page.
+
     A page that fails is recorded and counted in the result, and the others go on. `progress` is called
     at the start and after each page, and `report` with each warning. `tuning` is any of an engine's
     settings in `collatio.toml`, such as `prior`, `by` or `preprocess`. A bad key, a spent quota or
     `max_cost` ends the run early, with the cause in `stopped`. Raises CollatioError if nothing can start
     or `out` cannot be written.
     """
-    if jobs is not None and jobs < 1:
-        raise UsageError("--jobs must be at least 1")
-    codes = re.findall(r"[^\s,+]+", lang if isinstance(lang, str) else ",".join(lang))
     configured, workspace = load(settings), Workspace(out)
-    options = Options(tuple(codes), lines, tuning_of(**tuning), configured.engines, jobs)
-    named = Named(engine, make_engine(engine, options))
-    composite = named.engine if isinstance(named.engine, Composite) else None
-    _check_limit(max_cost, named.engine)
+    planned = plan_of(plan, engine, escalate, budget, target)
+    definitions = configured.engines | planned.engines
+    options = options_of(lang or planned.lang, lines or planned.lines, jobs, definitions, tuning)
+    lineup = Lineup(planned, options)
+    check_limit(max_cost, lineup.engines)
 
-    listing = _listing(inputs, pages, workspace)
+    listing = listing_of(inputs, pages, workspace)
     scans = apply_metadata(listing.scans, Path(metadata), report) if metadata else listing.scans
-    if is_remote(named.engine):
-        by = "--restricted" if restricted else str(settings or NAME) if configured.restricted else None
-        restriction.refuse_if_restricted(engine, scans, workspace, by)
-    if not dry_run:
-        if composite:
-            composite.check()
-        scans = [replace(scan, name=name) for name, scan in zip(workspace.enrol(scans), scans, strict=True)]
-        if restricted or configured.restricted:
-            restriction.mark(workspace)
-    run = Run(
-        out=workspace.path.resolve(),
-        names=[scan.name for scan in scans],
-        total=len(scans),
-        waiting=len(scans),
-        passed_over=listing.passed_over,
-        cost=0 if _is_priced(named.engine) else None,
-        dry_run=dry_run,
-    )
-    count = min(jobs or cores(), cores(), len(scans))
-    with closing(Pool(count)) as pool:
-        job = Job(workspace, named, pool, metadata is not None)
-        if composite:
-            from collatio.pipeline.composing import ComposingJob
-            from collatio.pipeline.estimate import estimate
-
-            job = ComposingJob(workspace, named, pool, metadata is not None, scans, max_cost)
-            count = min(count + composite.at_once, len(scans))
-            if dry_run:
-                estimate(job, composite, scans, run)
-        if not dry_run:
-            work_through(scans, job, count, run, progress or (lambda _: None), report)
+    restrictions = {
+        "--restricted": restricted,
+        settings or NAME: configured.restricted,
+        plan: planned.restricted,
+    }
+    by = next((str(cause) for cause, holds in restrictions.items() if holds), None)
+    admit(lineup.engines, scans, workspace, by, dry_run)
+    scans = scans if dry_run else enrolled(scans, workspace)
+    if by and not dry_run:
+        restriction.mark(workspace)
+    with closing(Pool(min(jobs or cores(), cores(), len(scans)))) as pool:
+        sitting = Sitting(
+            workspace, scans, pool, bool(metadata), max_cost, progress or (lambda _: None), report
+        )
+        run = sitting.tally(scans)
+        run.passed_over, run.dry_run = listing.passed_over, dry_run
+        _read(sitting, lineup, run)
     return run
 
 
-def _listing(inputs: PathLike | Sequence[PathLike], pages: str | None, workspace: Workspace) -> Listing:
+def _read(sitting: Sitting, lineup: Lineup, run: Run) -> None:
+    usual = (sitting.workspace, lineup.first, sitting.pool, sitting.has_metadata)
+    if lineup.is_routed:
+        job: Job = RoutedJob(sitting, lineup)
+    elif isinstance(lineup.first.engine, Composite):
+        job = ComposingJob(*usual, sitting.scans, sitting.max_cost)
+    else:
+        job = Job(*usual)
+    if not run.dry_run:
+        sitting.work(job, lineup.engines, sitting.scans, run)
+        if isinstance(job, RoutedJob) and not run.stopped:
+            spend_budgets(sitting, job, run)
+    elif isinstance(job, ComposingJob):
+        estimate(job, lineup, sitting.scans, run)
+    # Only a model's replies show whether anything was bought at an unknown price.
+    unpriced = [each.engine for each in lineup.engines if not is_priced(each.engine)]
+    if any(run.dry_run or not isinstance(engine, Composite) for engine in unpriced):
+        run.cost = None
+
+
+def options_of(
+    lang: str | Sequence[str],
+    lines: bool,
+    jobs: int | None,
+    definitions: Mapping[str, Definition],
+    tuning: Mapping[str, object],
+) -> Options:
+    if jobs is not None and jobs < 1:
+        raise UsageError("--jobs must be at least 1")
+    codes = re.findall(r"[^\s,+]+", lang if isinstance(lang, str) else ",".join(lang))
+    return Options(tuple(codes), lines, tuning_of(**tuning), definitions, jobs)
+
+
+def listing_of(inputs: PathLike | Sequence[PathLike], pages: str | None, workspace: Workspace) -> Listing:
     given = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
     sources = [each if isinstance(each, str) else Path(each) for each in given]
     listing = find(sources, pages=pages, cache=workspace.private / "iiif", ignore=workspace.path)
@@ -104,15 +136,21 @@ def _listing(inputs: PathLike | Sequence[PathLike], pages: str | None, workspace
     return listing
 
 
-def _is_priced(engine: Engine) -> bool:
-    return engine.priced if isinstance(engine, Composite) else not is_remote(engine)
+def admit(
+    engines: Sequence[Named], scans: Sequence[Scan], workspace: Workspace, by: str | None, dry_run: bool
+) -> None:
+    """Raises UsageError if an engine may not have these pages, and only then asks whether each is ready."""
+    if remote := next((named for named in engines if is_remote(named.engine)), None):
+        restriction.refuse_if_restricted(remote.name, scans, workspace, by)
+    for named in engines:
+        if isinstance(named.engine, Composite) and not dry_run:
+            named.engine.check()
 
 
-def _check_limit(max_cost: float | None, engine: Engine) -> None:
-    if max_cost is not None and not max_cost >= 0:
-        raise UsageError("--max-cost must be a number of US dollars, 0 or more")
-    if max_cost is not None and not _is_priced(engine):
-        raise UsageError(
-            f"--max-cost needs the engine's prices, which are not known. Define the engine in {NAME}, "
-            "with price_input and price_output in US dollars for a million tokens"
-        )
+def enrolled(scans: Sequence[Scan], workspace: Workspace) -> list[Scan]:
+    return [replace(scan, name=name) for name, scan in zip(workspace.enrol(scans), scans, strict=True)]
+
+
+def check_limit(max_cost: float | None, engines: Sequence[Named]) -> None:
+    if max_cost is not None:
+        Ledger.within(max_cost, priced=all(is_priced(named.engine) for named in engines))

@@ -82,6 +82,7 @@ class Pool:
     """Workers shared by any number of threads. The earliest page goes first, so none is left half done."""
 
     def __init__(self, count: int) -> None:
+        self.size = count
         self._all = [Worker(threads=cores() // count) for _ in range(count)]
         self._idle = list(self._all)
         self._waiting: list[int] = []

@@ -3,6 +3,7 @@
 import json
 import os
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -24,17 +25,23 @@ class Settings(BaseModel):
     engines: dict[str, Definition] = {}
 
 
+Kind = TypeVar("Kind", bound=Settings)
+
+
 def load(path: str | os.PathLike[str] | None = None) -> Settings:
     """The file at `path`, else `collatio.toml` in the current folder, else the defaults."""
     if path is None and not Path(NAME).exists():
         return Settings()
+    return read(Path(path or NAME).expanduser(), Settings)
+
+
+def read(file: Path, model: type[Kind]) -> Kind:
     import tomllib
 
-    file = Path(path or NAME).expanduser()
     try:
-        settings = Settings.model_validate(tomllib.loads(_text(file)))
+        settings = model.model_validate(tomllib.loads(_text(file)))
     except ValidationError as error:
-        raise UsageError(f"{file}: {explain(error)}") from None
+        raise UsageError(f"{file}: {explain(error, model)}") from None
     except (ValueError, RecursionError) as error:
         hint = (
             "; write a Windows path in 'single quotes'" if "\\" in str(error) or "hex" in str(error) else ""

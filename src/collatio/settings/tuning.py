@@ -1,7 +1,7 @@
 """What a user can set about one engine, in `collatio.toml` or on the command line."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
@@ -48,18 +48,21 @@ def tuning_of(**given: object) -> Tuning:
     try:
         return Tuning.model_validate({name: value for name, value in given.items() if value is not None})
     except ValidationError as error:
-        raise UsageError(f"--{explain(error)}") from None
+        raise UsageError(f"--{explain(error, Tuning)}") from None
 
 
-def explain(error: ValidationError) -> str:
+def explain(error: ValidationError, model: type[BaseModel]) -> str:
     """The first fault, without its value, which may be a key."""
     from difflib import get_close_matches
 
     fault = error.errors()[0]
-    place, last = ".".join(map(str, fault["loc"])), str(fault["loc"][-1])
+    path = [str(part + 1) if isinstance(part, int) else part for part in fault["loc"]]
+    place, last = ".".join(path), path[-1]
     if "key" in last.lower().replace("-", "_").split("_"):
         return f"{place}: keys stay in the environment; give the variable's name as key_env"
     if fault["type"] != "extra_forbidden":
-        return f"{place}: {fault['msg']}"
-    known = ["engines", "restricted"] if len(fault["loc"]) == 1 else ["engine", *Tuning.model_fields]
+        return f"{place}: {fault['msg'].removeprefix('Value error, ')}"
+    if len(path) > 1:  # within one of a list or table of tables
+        model = get_args(model.model_fields[path[0]].annotation)[-1]
+    known = list(model.model_fields)
     return f"{place}: no such setting; use {' or '.join(get_close_matches(last.lower(), known) or known)}"
