@@ -23,8 +23,10 @@ from collatio.translation.expansion.words import Choice, Words
 from collatio.workspace.record import text_hash
 
 NOT_LATIN = "not-latin"
+ABBREVIATION, NO_WORD, JOINED, SPELLING = "abbreviation", "no known word", "joined", "spelling"  # in notes
 _DOUBT = 2.0  # a reading that is at least a seventh as likely as the best is kept beside it
 _CONTEXT = 0.7
+_ROUTINE, _FAR_FETCHED = 2.0, 5.0  # costs of reading the signs
 _OLD_LETTERS = str.maketrans("ſꝛꝺ", "srd") | str.maketrans(
     {"ﬁ": "fi", "ﬂ": "fl", "ﬅ": "st", "ﬆ": "st", "ﬀ": "ff"}
 )
@@ -63,7 +65,9 @@ class Expander:
             layer.flags = [Flag(kind=NOT_LATIN, end=len(text), note="not Latin, so left as it is")]
         else:
             layer.spans = [
-                _span(each) for each in resolved if each.text != text[each.token.start : each.token.end]
+                _span(each)
+                for each in resolved
+                if each.alternatives or each.text != text[each.token.start : each.token.end]
             ]
             layer.text = _applied(text, layer.spans)
         return layer
@@ -94,6 +98,10 @@ class Expander:
             best, *alternatives = (
                 self._dressed(each.text, token.written, classical) for each in (likeliest[at], *others)
             )
+            if not likeliest[at].known and likeliest[at].cost > _ROUTINE:
+                best, alternatives = token.written, [best, *alternatives]  # a guess would only mislead
+            elif likeliest[at].cost > _FAR_FETCHED:
+                alternatives.append(token.written)
             resolved.append(Resolved(token, best, True, likeliest[at].known, tuple(alternatives)))
         return resolved
 
@@ -110,7 +118,7 @@ class Expander:
             )
             if not self.words.is_tabled(word) or any(_is_ordinal(each) or each == "anno" for each in near):
                 return []
-        return self.words.choices(word)
+        return self.words.choices(word, written[0].isupper())
 
     def _in_context(self, choices: list[Choice], before: list[Choice], after: list[Choice]) -> list[Choice]:
         if len(choices) == 1:
@@ -153,7 +161,8 @@ class Expander:
     def _dressed(self, full: str, written: str, classical: bool) -> str:
         """In the scribe's own spelling of ae, and with the capitals that were written."""
         if not self.words.is_listed(canonical(written)):
-            if not classical and "ae" not in written.lower() and not full.endswith("ael"):
+            usual = self.words.counted.usual(self.words.plain(full).key) or full
+            if not ((classical and "ae" in usual) or "ae" in written.lower() or full.endswith("ael")):
                 full = full.replace("ae", "e")
             full = " ".join(map(self._spelt, full.split()))
         letters = [
@@ -175,14 +184,20 @@ def _is_ordinal(word: str) -> bool:
 
 
 def _span(word: Resolved) -> Span:
-    notes = ["abbreviation" if word.known else "abbreviation, to no known word"] * word.abbreviated
+    notes = {
+        ABBREVIATION: word.abbreviated,
+        NO_WORD: word.abbreviated and not word.known,
+        JOINED: word.token.joined,
+    }
     return Span(
         start=word.token.start,
         end=word.token.end,
         text=word.text,
-        supplied=list(_supplied(word.token.written, word.text)) if word.abbreviated else [],
+        supplied=list(_supplied(word.token.written, word.text))
+        if word.text != word.token.written and word.abbreviated
+        else [],
         alternatives=list(word.alternatives),
-        note=", ".join(notes + ["joined"] * word.token.joined) or "spelling",
+        note=", ".join(note for note, holds in notes.items() if holds) or SPELLING,
     )
 
 

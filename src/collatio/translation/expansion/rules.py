@@ -9,6 +9,13 @@ from pathlib import Path
 Options = list[tuple[float, str]]
 
 _BEAM = 32
+_STEM_BONUS = 1.5
+# A contraction keeps only the last letter of some endings.
+_CUT_ENDINGS = {
+    "s": [(0.0, "us"), (0.3, "es"), (0.6, "is")],
+    "m": [(0.0, "um"), (0.3, "em")],
+    "c": [(0.0, "us")],
+}
 _SAME = str.maketrans(
     {
         **dict.fromkeys("\u0303\u0304\u0305\u0335\u0336\u0360\u035e\u0311", "~"),
@@ -35,7 +42,8 @@ _LETTERS_OF_SIGNS = str.maketrans(
 
 def canonical(written: str) -> str:
     """In small letters, with one character for each sign, whichever way it was typed."""
-    return unicodedata.normalize("NFD", written.lower()).translate(_SAME)
+    word = unicodedata.normalize("NFD", written.lower()).replace("h\u0307", "h\u0366").translate(_SAME)
+    return word[:-1] + ";" if word.endswith(("bz", "qz")) else word
 
 
 def has_sign(word: str) -> bool:
@@ -88,7 +96,10 @@ class Rules:
             # The stem's stroke often drifts onto the ending, where it may also stand for an m.
             rests = {rest, re.sub("[~']", "", rest, count=1)}
             endings = [ending for rest in rests for ending in self._spell(f"{rest}$")[:6]]
-            found += [(cost + more, stem + ending) for cost, stem in stems for more, ending in endings]
+            endings += _CUT_ENDINGS.get(rest.strip("~'"), ())
+            found += [
+                (cost + more - _STEM_BONUS, stem + end) for cost, stem in stems for more, end in endings
+            ]
         return _finished(found)
 
     def _spell(self, word: str) -> Options:
@@ -99,8 +110,10 @@ class Rules:
             for end in range(at + 1, len(word) + 1):
                 if word[at:end] not in self._openings:
                     break
+                # Over a vowel, a stroke is nearly always the m or n that the vowel's own rule gives.
+                unusual = 2 if letter == "~" and word[at - 1] in "aeiou" else 0
                 for cost, text in self._signs.get(word[at:end], ()):
-                    ways += [(cost + more, text + tail) for more, tail in tails[end]]
+                    ways += [(cost + unusual + more, text + tail) for more, tail in tails[end]]
             if not (ways and has_sign(letter)):
                 letter = letter.strip("^$")
                 ways += [(cost, letter + tail) for cost, tail in tails[at + 1]]

@@ -44,7 +44,7 @@ def key(text: str) -> str:
 def writes_diphthongs(text: str) -> bool:
     """Most medieval scribes write e for ae, which is then to be found only in a name or two."""
     text = text.lower()
-    return text.count("ae") + text.count("æ") > len(text) / 1000
+    return text.count("ae") + text.count("æ") > len(text) / 400
 
 
 def with_u_and_v(word: str, usual: str | None) -> str:

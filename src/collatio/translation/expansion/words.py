@@ -14,6 +14,7 @@ from collatio.translation.expansion.spelling import fold, key, plain_e
 _UNCOUNTED_TRIED = 10
 _KEPT, _WITHIN = 4, 6.0
 _REMEMBERED = 200_000
+_NASAL = re.compile("[aeiou]~(?![aeiou])")
 _CONTRACTS = re.compile("[~'\u0363-\u036f]")
 
 
@@ -22,6 +23,7 @@ class Choice(NamedTuple):
     text: str
     key: str
     known: bool  # it is a counted, listed or dictionary word
+    cost: float = 0  # how unusual a reading of the signs it is
 
 
 class Words:
@@ -45,13 +47,13 @@ class Words:
         """The word taken as it stands."""
         return self._scored(0, text, key(text))
 
-    def _choices(self, word: str) -> list[Choice]:
-        """For a word in canonical form."""
+    def _choices(self, word: str, capital: bool = False) -> list[Choice]:
+        """For a word in canonical form. One that had a `capital` may well be a name that was never counted."""
         if meanings := self._listed.get(word):
             return _best([Choice(math.log(times), full, key(full), True) for full, times in meanings.items()])
         tabled = self._rules.whole(word) or self._rules.unmarked(word)
         choices = self._score(sorted(self._rules.by_stem(word) + self._rules.by_signs(word)))
-        if not tabled and _CONTRACTS.search(word) and max(choices).score < self.counted.once + 2:
+        if not (tabled or capital) and _CONTRACTS.search(word) and max(choices).score < self.counted.once + 2:
             choices += self._score(self._contractions(word))
         # Where a table knows the word, frequency has only half a say.
         for cost, text in tabled:
@@ -63,10 +65,13 @@ class Words:
         """A stroke may also say only that letters are missing, anywhere in the word or at its end."""
         cost, letters = min(self._rules.by_signs(word.replace("~", "").replace("'", "")))
         letters = plain_e(fold(letters))
-        found = [(cost + 2.5, full) for full in self.counted.containing(letters, cut_short=False)]
+        found = self.counted.containing(letters, cut_short=False)
         if word.endswith(("~", "'")):
-            found += [(cost + 2.5, full) for full in self.counted.containing(letters, cut_short=True)]
-        options = [(cost + 0.8 * (len(full) - len(letters)), full) for cost, full in found]
+            found += self.counted.containing(letters, cut_short=True)
+        elif rules.has_sign(word[-1]):
+            found = [full for full in found if full.endswith(letters[-2:])]
+        price = cost + 2.5 + 2 * bool(_NASAL.search(word))
+        options = [(price + 0.9 * (len(full) - len(letters)), full) for full in found]
         return sorted(option for option in options if option[1] != letters)[:40]
 
     def _score(self, options: rules.Options) -> list[Choice]:
@@ -81,12 +86,12 @@ class Words:
     def _scored(self, cost: float, text: str, word: str) -> Choice:
         counted = self.counted
         if times := counted.count(word.rpartition(" ")[2]) + 20 * (word in self._own):
-            return Choice(counted.once + math.log(times) - cost, text, word, True)
+            return Choice(counted.once + math.log(times) - cost, text, word, True, cost)
         if word.endswith("que") and (times := counted.count(word[:-3])) > 3:
-            return Choice(counted.once + min(0, math.log(times / 100)) - cost, text, word, True)
+            return Choice(counted.once + min(0, math.log(times / 100)) - cost, text, word, True, cost)
         if self._dictionary and self._dictionary.has(text):
-            return Choice(max(counted.once - 2, counted.guess(word)) - cost, text, word, True)
-        return Choice(counted.guess(word) - cost, text, word, False)
+            return Choice(max(counted.once - 2, counted.guess(word)) - cost, text, word, True, cost)
+        return Choice(counted.guess(word) - cost, text, word, False, cost)
 
 
 def _best(choices: list[Choice]) -> list[Choice]:
