@@ -11,7 +11,7 @@ from itertools import combinations
 from collatio.cataloguing import stored
 from collatio.errors import RecordError
 from collatio.page import Point, Reading, bounds
-from collatio.settings.plan import OTHER, Kind, PageType
+from collatio.settings.plan import OTHER, UNKNOWN, Kind, PageType
 from collatio.sources import Scan
 from collatio.workspace import Workspace
 
@@ -19,10 +19,10 @@ _LINES_IN_A_COLUMN = 5
 
 
 def kind_of(witness: Reading | None, style: str) -> Kind:
-    return Kind(_type(witness), witness.script, style) if witness else Kind(style=style)
+    return Kind(_type(witness), witness.script or UNKNOWN, style) if witness else Kind(style=style)
 
 
-def _type(witness: Reading) -> PageType | None:
+def _type(witness: Reading) -> PageType:
     """A table is a table, and a hand a hand, however many columns it has."""
     amounts: Counter[str] = Counter()
     outlines: dict[int, list[list[Point]]] = defaultdict(list)
@@ -48,7 +48,7 @@ def _type(witness: Reading) -> PageType | None:
         )
         if down > 0.5 and across < 0.25:
             return "columns"
-    return witness.writing
+    return witness.writing or UNKNOWN
 
 
 def styles_of(

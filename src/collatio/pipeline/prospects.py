@@ -36,7 +36,7 @@ def prospect(reading: Reading, witness: Reading | None) -> Prospect:
     fault = fault_of(reading)
     seen = (Evidence.of(witness).amount or 0) if witness else 0
     size = seen or length(reading.text) or (_USUAL_LENGTH if fault else 0)
-    cer = _cer(reading)
+    cer = expected_cer(reading)
     return Prospect(size, cer, 0.5 * cer, fault)
 
 
@@ -47,10 +47,10 @@ def fault_of(reading: Reading) -> str | None:
 
 def is_better(later: Reading, earlier: Reading) -> bool:
     """A later tier is believed, unless it failed or the ink is clearly against it."""
-    return not later.error and _cer(later) <= _cer(earlier) + _MARGIN
+    return not later.error and expected_cer(later) <= expected_cer(earlier) + _MARGIN
 
 
-def _cer(reading: Reading) -> float:
+def expected_cer(reading: Reading) -> float:
     if reading.error:
         return 1
     if reading.expected_cer is None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Final, Literal, NamedTuple
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator
 
@@ -13,15 +13,16 @@ from collatio.errors import UsageError
 from collatio.settings.file import Settings, read
 
 PERSON = "person"
+UNKNOWN: Final = "unknown"  # a type or script that the witness cannot tell
 OTHER = "other"  # the style of a page that has been given none
 
-PageType = Literal["print", "columns", "table", "hand"]
+PageType = Literal["print", "columns", "table", "hand", "unknown"]
 Quantity = float | str
 
 _NUMBER = r"\s*(\d+(?:\.\d*)?|\.\d+|\d+,\d\d?|0,\d+)\s*"  # a comma that might part thousands is refused
 _MONEY = re.compile(rf"(?:\$|usd){_NUMBER}|{_NUMBER}(?:\$|usd)", re.IGNORECASE)
 _SHARE = re.compile(rf"{_NUMBER}(%?)")
-_SCRIPTS = {"latin": "Latn", "arabic": "Arab"}
+_SCRIPTS = {"latin": "Latn", "arabic": "Arab", UNKNOWN: UNKNOWN}
 
 
 @dataclass(frozen=True)
@@ -67,13 +68,12 @@ Names = Annotated[list[str], BeforeValidator(listed)]
 class Kind(NamedTuple):
     """What a page is, as far as is known."""
 
-    type: PageType | None = None
-    script: str | None = None
+    type: str = UNKNOWN
+    script: str = UNKNOWN
     style: str = OTHER
 
     def __str__(self) -> str:
-        known = [self.type, self.script, self.style if self.style != OTHER else None]
-        return ", ".join(filter(None, known)) or "unknown"
+        return ", ".join(each for each in self if each not in (UNKNOWN, OTHER)) or UNKNOWN
 
 
 class Rule(BaseModel):
