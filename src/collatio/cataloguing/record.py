@@ -7,10 +7,21 @@ from pydantic import BaseModel
 from collatio.page import Document
 
 FORMAT = 1
+RULES = "rules"
 
 Field = Literal["language", "script", "style", "subject", "author", "title", "scribe", "place", "date"]
 FIELDS: tuple[Field, ...] = get_args(Field)
 PageType = Literal["title page", "colophon", "text", "contents", "illustration", "binding", "blank", "other"]
+
+# The closed list of styles, by script.
+STYLES = {
+    "Latn": (
+        *("uncial", "half-uncial", "insular", "visigothic", "beneventan", "caroline", "protogothic"),
+        *("textualis", "cursiva", "hybrida", "humanistic", "secretary", "italic hand", "modern cursive"),
+        *("roman type", "italic type", "blackletter type", "typewriter"),
+    ),
+    "Arab": ("naskh", "maghribi", "thuluth", "muhaqqaq", "kufic", "taliq", "nastaliq", "ruqah", "diwani"),
+}
 
 
 class Evidence(BaseModel):
@@ -22,6 +33,9 @@ class Evidence(BaseModel):
     end: int
     words: str
 
+    def __str__(self) -> str:
+        return f'{self.page}, line {self.line}: "{" ".join(self.words.split())}"'
+
 
 class Claim(BaseModel):
     """A value that the rules or a model put forward."""
@@ -29,7 +43,10 @@ class Claim(BaseModel):
     field: Field
     value: str
     page: str
-    by: str  # "rules", or the engine
+    by: str  # RULES, or the engine
+    year: int | None = None
+    hijri_year: int | None = None
+    of_composition: bool = False  # it dates the work, and not this copy
     evidence: Evidence | None = None
     doubt: str = ""  # why it is held back
 
@@ -43,6 +60,8 @@ class Leaf(BaseModel):
     script: str | None = None
     style: str | None = None
     made_from: str = ""  # hash of the page's text
+    claims: list[Claim] = []
+    engine: str | None = None  # the model that looked at it
     error: str | None = None
 
 

@@ -9,6 +9,7 @@ from collatio.errors import RecordError
 from collatio.page import Document
 from collatio.text.files import read_bytes
 from collatio.workspace import Workspace
+from collatio.workspace.disk import Disk
 from collatio.workspace.record import text_hash
 
 
@@ -31,6 +32,12 @@ def stored(workspace: Workspace, document: Document) -> Record | None:
         if leaf.name in cited and (page := workspace.page(leaf.name))
     )
     return record
+
+
+def keep(workspace: Workspace, record: Record) -> None:
+    disk = Disk(workspace.private)
+    with disk.locked():
+        disk.write(_file(workspace, record.document), record.model_dump_json())
 
 
 def _file(workspace: Workspace, document: Document) -> Path:

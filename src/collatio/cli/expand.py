@@ -41,13 +41,13 @@ def expand(
 
 def _describe(result: "Expansion", out: Path | None) -> str:
     rows = [
-        f"Expanded {result.pages:,} page{'s' * (result.pages != 1)} by {result.engine}. Abbreviations: "
-        f"{result.abbreviations:,} ({result.doubtful:,} doubtful). Words joined across lines: {result.joined:,}."
+        f"Expanded {result.pages:,} page{'s' * (result.pages != 1)} by {result.engine}.",
+        f"Abbreviations: {result.abbreviations:,} ({result.doubtful:,} doubtful). "
+        f"Words joined across lines: {result.joined:,}.",
     ]
     if others := result.not_latin:
-        rows.append(
-            f"Not Latin, so left alone ({len(others):,}): {', '.join(others[:5])}{', ...' * (len(others) > 5)}"
-        )
+        named = ", ".join(others[:5]) + ", ..." * (len(others) > 5)
+        rows.append(f"Not Latin, so left alone ({len(others):,}): {named}")
     rows += [f"Failed: {name}: {cause}" for name, cause in result.failures.items()]
     if result.pages:
         rows.append(

@@ -48,7 +48,7 @@ class Words:
         return self._scored(0, text, key(text))
 
     def _choices(self, word: str, capital: bool = False) -> list[Choice]:
-        """For a word in canonical form. One that had a `capital` may well be a name that was never counted."""
+        """For a word in canonical form. One that had a `capital` may be a name that was never counted."""
         if meanings := self._listed.get(word):
             return _best([Choice(math.log(times), full, key(full), True) for full, times in meanings.items()])
         tabled = self._rules.whole(word) or self._rules.unmarked(word)
