@@ -11,7 +11,8 @@ from pydantic import BaseModel
 
 from collatio.errors import InputError, UsageError
 from collatio.page import Reading
-from collatio.pipeline.evaluation.loading import load
+from collatio.pipeline.evaluation.loading import UNCHECKED, Transcript, load
+from collatio.pipeline.importing import IMPORTED
 from collatio.reader.models import Models
 from collatio.reader.reading import Reader
 from collatio.reader.scripts import ARABIC, LATIN
@@ -50,7 +51,7 @@ def train(
     minutes: float = 10,
     report: Callable[[str], object] = lambda _: None,
 ) -> Training:
-    """Fine-tune the built-in reader on transcribed pages or lines, or on a workspace's corrected pages.
+    """Fine-tune the built-in reader on transcribed pages or lines, or on a workspace's checked pages.
 
     The model goes into the new folder `out`, and runs as the engine `builtin:OUT`. Training ends after
     `minutes` at the latest. `report` is told of progress.
@@ -123,18 +124,20 @@ def train(
 
 def _gather(folder: Path) -> tuple[list[_GoldPage], dict[str, str]]:
     """The pages that have a transcription and a readable image, and why each of the others is left out."""
-    transcripts = load(folder, prefer=".xml").pages
+    found = load(folder, prefer=".xml")
     # In a workspace, only what a person has corrected is gold.
-    transcripts = {name: each for name, each in transcripts.items() if each.edited or not each.image}
+    transcripts = {name: each for name, each in found.pages.items() if each.edited or not each.image}
     files = {each.image.location for each in transcripts.values() if each.image}
     inputs = [Path(file) for file in sorted(files) if Path(file).is_file()] if files else [folder]
     scans = find(inputs, cache=folder / ".collatio" / "iiif").scans
     by_source = {(scan.source.location, scan.source.frame): scan for scan in scans}
     by_name = {scan.name: scan for scan in scans}
-    pages, left_out = [], {}
+    pages, left_out = [], dict.fromkeys(found.unchecked, UNCHECKED)
     for name, each in transcripts.items():
         scan = by_source.get((each.image.location, each.image.frame)) if each.image else by_name.get(name)
-        if each.unreadable or not each.reading.text.strip():
+        if each.unfinished:
+            left_out[name] = UNCHECKED
+        elif each.unreadable or not each.reading.text.strip():
             left_out[name] = each.unreadable or "the transcription is empty"
         elif scan is None:
             left_out[name] = (
@@ -143,7 +146,14 @@ def _gather(folder: Path) -> tuple[list[_GoldPage], dict[str, str]]:
         else:
             try:
                 scan.load(max_pixels=100_000)
-                pages.append(_GoldPage(name, scan, each.reading))
+                pages.append(_GoldPage(name, scan, _to_learn_from(each)))
             except InputError as error:
                 left_out[name] = str(error)
     return pages, left_out
+
+
+def _to_learn_from(transcript: Transcript) -> Reading:
+    """Lines are kept only if they were drawn for this text on the unturned image. Others are found anew."""
+    reading, origin = transcript.reading, transcript.started_from.partition(":")[0]
+    drawn = not transcript.edited or (origin in (IMPORTED, "builtin") and not reading.rotation)
+    return reading if drawn else reading.model_copy(update={"lines": []})

@@ -5,6 +5,7 @@ import re
 import unicodedata
 
 from collatio.page import Correction, Flag, Page, Reading
+from collatio.workspace import corrections
 
 
 def clean(text: str) -> str:
@@ -19,10 +20,14 @@ def text_hash(text: str) -> str:
 
 def notice_edit(page: Page, on_disk: str | None) -> None:
     """Take a .txt that Collatio did not write as the page's correction."""
-    if on_disk is not None and text_hash(on_disk) not in page.text_hashes:
-        began_from = page.correction.began_from if page.correction else page.chosen
-        undone = any(reading.text == on_disk for reading in _sound(page)[-1:])
-        page.correction = None if undone else Correction(text=on_disk, began_from=began_from)
+    if on_disk is None or text_hash(on_disk) in page.text_hashes:
+        return
+    earlier = page.correction or Correction(text="", began_from=page.chosen)
+    if not earlier.checked and any(reading.text == on_disk for reading in sound(page)[-1:]):
+        page.correction = None
+    elif on_disk != earlier.text or not page.correction:
+        lines = corrections.carry(on_disk, earlier.lines) if earlier.lines else []
+        page.correction = earlier.model_copy(update={"text": on_disk, "lines": lines})
 
 
 def choose(page: Page, reading: Reading) -> None:
@@ -39,32 +44,28 @@ def support(page: Page, reading: Reading) -> None:
 
 def derive(page: Page) -> None:
     """Set all that follows from the readings and the correction."""
-    sound = _sound(page)
-    shown = sound[-1] if sound else Reading()
+    usable = sound(page)
+    shown = usable[-1] if usable else Reading()
     page.chosen = shown.engine or None
-    page.text, page.expected_cer, page.flags = shown.text, shown.expected_cer, list(shown.flags)
-    page.lines, page.regions, page.size, page.rotation = (
-        shown.lines,
-        shown.regions,
-        shown.size,
-        shown.rotation,
-    )
     page.error = page.readings[-1].error if page.readings else None
-    if page.error and sound:
-        page.flags.append(Flag(kind="outdated", note=f"the last attempt failed: {page.error}"))
-    if correction := page.correction:
-        page.text, page.expected_cer, page.flags = correction.text, None, []
-        if correction.lines:
-            page.lines, page.regions = correction.lines, correction.regions
+    if page.correction:
+        corrections.apply(page, page.correction, page.readings)
+    else:
+        page.text, page.expected_cer, page.flags = shown.text, shown.expected_cer, list(shown.flags)
+        page.lines, page.regions = shown.lines, shown.regions
+        page.size, page.rotation = shown.size, shown.rotation
+        if page.error and usable:
+            page.flags.append(Flag(kind="outdated", note=f"the last attempt failed: {page.error}"))
     page.layers = {
         name: layer.model_copy(update={"stale": layer.made_from != text_hash(page.text)})
         for name, layer in page.layers.items()
     }
-    if not (sound or page.correction):
+    if not (usable or page.correction):
         page.status = "failed"
     else:
         page.status = "flagged" if page.flags else "ok" if page.text.strip() else "blank"
 
 
-def _sound(page: Page) -> list[Reading]:
+def sound(page: Page) -> list[Reading]:
+    """The readings that could be shown. The last one is, unless there is a correction."""
     return [reading for reading in page.readings if reading.finish != "error" and not reading.supporting]

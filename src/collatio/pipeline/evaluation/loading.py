@@ -11,6 +11,8 @@ from collatio.page import Page, Reading, Source
 from collatio.scoring.evaluation import listed
 from collatio.workspace import Workspace
 
+UNCHECKED = "edited but not marked as checked, so not gold"
+
 
 @dataclass
 class Transcript:
@@ -28,13 +30,14 @@ class Transcript:
 class Collection:
     path: Path
     pages: dict[str, Transcript] = field(default_factory=dict)
+    unchecked: list[str] = field(default_factory=list)  # edited pages that are left out of the gold
 
     def errors(self) -> list[str]:
         return list(dict.fromkeys(page.unreadable for page in self.pages.values() if page.unreadable))
 
     def notes(self) -> list[str]:
         """What was irregular in the files, each kind once."""
-        names = defaultdict(list)
+        names = defaultdict(list, {UNCHECKED: self.unchecked} if self.unchecked else {})
         for name, page in self.pages.items():
             for note in page.reading.notes:
                 names[note].append(name)
@@ -49,7 +52,10 @@ def load(path: Path, prefer: str = ".txt") -> Collection:
     if path.is_dir() and (workspace := Workspace(path)).exists():
         pages = {name: page for name in workspace.names() if (page := _from_workspace(workspace, name))}
         if prefer != ".txt" and any(page.checked for page in pages.values()):
-            pages = {name: page for name, page in pages.items() if page.checked or page.unreadable}
+            gold = {name: page for name, page in pages.items() if page.checked or page.unreadable}
+            return Collection(
+                path, gold, [name for name, page in pages.items() if page.edited > page.checked]
+            )
     else:
         found = index(path, prefer) if path.is_dir() else entries(path)
         pages = {name: _from_file(entry) for name, entry in found.items()}
