@@ -2,12 +2,16 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
 import collatio
 from collatio.errors import UsageError
+
+if TYPE_CHECKING:
+    from collatio.scoring import Scores
+    from collatio.scoring.translations import TranslationScores
 
 _ERRORS, _MEASURES, _GOLD, _OUTPUT = "What counts as an error", "Further measures", "About the gold", "Output"
 
@@ -16,9 +20,19 @@ def _option(panel: str, text: str, *names: str, metavar: str | None = None) -> o
     return typer.Option(*names, help=text, rich_help_panel=panel, metavar=metavar, show_default=False)
 
 
+CsvFile = Annotated[Path | None, _option(_OUTPUT, "Write every page's figures.", metavar="FILE.csv")]
+ReportFile = Annotated[
+    Path | None, _option(_OUTPUT, "Write a report with plots and texts.", metavar="FILE.html")
+]
+
+
 def score(
     gold: Annotated[Path, typer.Argument(help="The ground truth: a file, a folder or a workspace.")],
     texts: Annotated[list[Path], typer.Argument(help="A file, folder or workspace for each system.")],
+    translation: Annotated[
+        bool, typer.Option("--translation", help="Score translations against references, by chrF and BLEU.")
+    ] = False,
+    to: Annotated[str | None, typer.Option(help="Their language, if not English.", metavar="CODE")] = None,
     profile: Annotated[
         list[str] | None,
         _option(
@@ -39,7 +53,12 @@ def score(
     ] = False,
     measure: Annotated[
         list[str] | None,
-        _option(_MEASURES, "errors, words, chunks or tables. Repeat for several.", metavar="NAME"),
+        _option(
+            _MEASURES,
+            "errors, words, chunks or tables; for translations, semantic, bertscore, comet or all. "
+            "Repeat for several.",
+            metavar="NAME",
+        ),
     ] = None,
     stop_words: Annotated[
         Path | None, _option(_MEASURES, "A list of the words that are not significant.")
@@ -65,10 +84,8 @@ def score(
         bool, _option(_GOLD, "Keep the gold's text and images out of all output.", "--private")
     ] = False,
     as_json: Annotated[bool, _option(_OUTPUT, "Print JSON alone.", "--json")] = False,
-    csv: Annotated[Path | None, _option(_OUTPUT, "Write every page's figures.", metavar="FILE.csv")] = None,
-    report: Annotated[
-        Path | None, _option(_OUTPUT, "Write a report with plots and diffs.", metavar="FILE.html")
-    ] = None,
+    csv: CsvFile = None,
+    report: ReportFile = None,
     report_pages: Annotated[
         int, typer.Option(min=0, help="How many pages it shows.", rich_help_panel=_OUTPUT)
     ] = 200,
@@ -77,16 +94,20 @@ def score(
     ] = None,
     seed: Annotated[int, typer.Option(min=0, help="For the bootstrap.", rich_help_panel=_OUTPUT)] = 0,
 ) -> None:
-    """Rank transcriptions by their errors against ground truth."""
-    from collatio.reports import terminal
+    """Rank transcriptions, or translations, against ground truth."""
+    check_outputs(csv, report, [gold, *texts, corrected, metadata, equivalences])
+    if translation or to:
+        from collatio.pipeline.evaluation.translations import score_translations
 
-    for path, suffixes in ((csv, (".csv",)), (report, (".html", ".htm"))):
-        if path and path.suffix.lower() not in suffixes:  # also keeps a slip from overwriting a transcription
-            raise UsageError(f"{path}: give a file name that ends in {suffixes[0]}")
-        if path and path.resolve() in {
-            one.resolve() for one in (gold, *texts, corrected, metadata, equivalences) if one
-        }:
-            raise UsageError(f"{path}: is an input, and would be overwritten")
+        others = [profile, equate, equivalences, graphemes, stop_words, dictionary, skip_column, located]
+        if any([*others, corrected, metadata, by, images]):
+            raise UsageError(
+                "Translations take only --to, --measure, --private, --seed and the output's options"
+            )
+        judged = score_translations(
+            gold, texts, to=to or "en", measure=measure or (), private=private, seed=seed
+        )
+        deliver(judged, as_json, csv, report, report_pages)
     scores = collatio.score(
         gold,
         texts,
@@ -106,6 +127,27 @@ def score(
         skip_column=skip_column or (),
         seed=seed,
     )
+    deliver(scores, as_json, csv, report, report_pages)
+
+
+def check_outputs(csv: Path | None, report: Path | None, inputs: list[Path | None]) -> None:
+    for path, suffixes in ((csv, (".csv",)), (report, (".html", ".htm"))):
+        if path and path.suffix.lower() not in suffixes:  # also keeps a slip from overwriting a transcription
+            raise UsageError(f"{path}: give a file name that ends in {suffixes[0]}")
+        if path and path.resolve() in {one.resolve() for one in inputs if one}:
+            raise UsageError(f"{path}: is an input, and would be overwritten")
+
+
+def deliver(
+    scores: "Scores | TranslationScores",
+    as_json: bool,
+    csv: Path | None,
+    report: Path | None,
+    pages: int = 200,
+) -> NoReturn:
+    """Print the scores, write their files, and exit."""
+    from collatio.reports import terminal
+
     try:
         if as_json:
             print(scores.model_dump_json())
@@ -122,6 +164,6 @@ def score(
         if report:
             from collatio.reports.html import write_html
 
-            write_html(scores, report, report_pages)
+            write_html(scores, report, pages)
             print(f"Wrote {terminal.printable(str(report))}", file=sys.stderr)
     raise typer.Exit(1 if scores.errors else 0)

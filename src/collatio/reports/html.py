@@ -1,18 +1,20 @@
 """One HTML file with the figures, the plots and each page's image and differences."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from collatio.errors import InputError
-from collatio.reports import plots, tables
+from collatio.reports import plots, tables, wording
 from collatio.reports.diff import Piece, diff, direction
 from collatio.reports.images import Images
 from collatio.reports.output import write
-from collatio.scoring import Scores
+from collatio.scoring import GoldPage, Scores
 from collatio.scoring.pages import NOTHING, Pair
 from collatio.scoring.results import PageScore
+from collatio.scoring.translations import RANKING, TranslationScores
 
 
 @dataclass
@@ -28,15 +30,8 @@ class _Sheet:
     diffs: dict[str, list[Piece]] = field(default_factory=dict)
 
 
-def write_html(scores: Scores, path: Path, pages: int = 200) -> None:
-    """Figures cover every page. Images and differences are shown for the `pages` with the highest CER."""
-
-    def difficulty(at: int) -> float:
-        counts = [system.pages[at].ranking for system in scores.systems]
-        return sum(errors.character_edits / max(1, errors.characters) for errors in counts)
-
-    images = Images(scores.study.image_folders)
-    hardest = sorted(range(len(scores.study.gold)), key=difficulty, reverse=True)[:pages]
+def write_html(scores: Scores | TranslationScores, path: Path, pages: int = 200) -> None:
+    """Figures cover every page. Images and texts are shown for the hardest `pages`."""
     environment = Environment(
         loader=PackageLoader("collatio.reports"),
         autoescape=True,
@@ -45,16 +40,41 @@ def write_html(scores: Scores, path: Path, pages: int = 200) -> None:
         lstrip_blocks=True,
     )
     environment.filters["percent"] = tables.percent
-    text = environment.get_template("scores.html").render(
-        scores=scores,
-        summary=tables.summary(scores),
-        leaderboards=list(tables.leaderboards(scores)),
-        details=list(tables.details(scores)),
-        spreads=plots.spreads(scores),
-        prices=plots.prices(scores),
-        sheets=[_sheet(scores, at, images) for at in hardest],
+    summary, leaderboards, details = wording.of(scores)
+    name, shown = (
+        ("scores.html", _transcriptions(scores, pages))
+        if isinstance(scores, Scores)
+        else ("translations.html", _translations(scores, pages))
+    )
+    text = environment.get_template(name).render(
+        scores=scores, summary=summary, leaderboards=leaderboards, details=details, **shown
     )
     write(path, text.encode(errors="replace"))
+
+
+def _transcriptions(scores: Scores, pages: int) -> dict[str, object]:
+    def difficulty(at: int) -> float:
+        counts = [system.pages[at].ranking for system in scores.systems]
+        return sum(errors.character_edits / max(1, errors.characters) for errors in counts)
+
+    images = Images(scores.study.image_folders)
+    hardest = sorted(range(len(scores.study.gold)), key=difficulty, reverse=True)[:pages]
+    sheets = [_sheet(scores, at, images) for at in hardest]
+    return {"spreads": plots.spreads(scores), "prices": plots.prices(scores), "sheets": sheets}
+
+
+def _translations(scores: TranslationScores, pages: int) -> dict[str, object]:
+    def ease(at: int) -> float:
+        return sum(system.segments[at].scores[RANKING] for system in scores.systems)
+
+    def image(gold: GoldPage) -> str | None:
+        with suppress(InputError):
+            return None if gold.private else Images([]).data_url(gold)
+        return None
+
+    segments = scores.trial.segments
+    hardest = sorted(range(len(segments)), key=ease)[:pages]
+    return {"lines": plots.fits(scores), "sheets": [(at, image(segments[at].gold)) for at in hardest]}
 
 
 def _sheet(scores: Scores, at: int, images: Images) -> _Sheet:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from collatio.scoring import Scores
+from collatio.scoring.translations import TranslationScores
 
 _FLOOR = 0.001  # a logarithmic axis has no zero, so perfect pages sit here
 _MOST_DOTS = 400
@@ -81,3 +82,17 @@ def prices(scores: Scores) -> list[Scatter]:
             x, y = Axis.around([p[1] for p in points], 0.01), Axis.around([p[2] for p in points], _FLOOR)
             plots.append(Scatter(title, x, y, points))
     return plots
+
+
+def fits(scores: TranslationScores) -> list[tuple[str, tuple[float, float], tuple[float, float]]]:
+    """The ends of each system's line of chrF against CER, over the rates that it met."""
+    lines = []
+    for system in scores.systems:
+        if fit := system.diagnosis.chrf_by_cer:
+            rates = [min(1, each.ocr_cer) for each in system.segments if each.ocr_cer is not None]
+            low, high = (
+                (round(100 * cer, 2), round(min(100, max(0, fit.intercept + fit.slope * cer)), 2))
+                for cer in (min(rates), max(rates))
+            )
+            lines.append((system.name, low, high))
+    return lines

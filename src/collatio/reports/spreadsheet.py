@@ -1,16 +1,24 @@
-"""Scores as CSV: a row for each system, page and profile."""
+"""Scores as CSV: a row for each system, page and profile, or for each system and segment."""
 
-import csv
-import io
 from dataclasses import asdict
 from pathlib import Path
 
 from collatio.reports.output import write
 from collatio.scoring import Scores
+from collatio.scoring.translations import TranslationScores
+from collatio.text.columns import as_csv
+
+Row = dict[str, object]
 
 
-def write_csv(scores: Scores, path: Path) -> None:
-    rows = []
+def write_csv(scores: Scores | TranslationScores, path: Path) -> None:
+    rows = _pages(scores) if isinstance(scores, Scores) else _segments(scores)
+    headings = list(dict.fromkeys(key for row in rows for key in row))
+    write(path, as_csv([headings, *(map(row.get, headings) for row in rows)]).encode())
+
+
+def _pages(scores: Scores) -> list[Row]:
+    rows: list[Row] = []
     for system in scores.systems:
         for gold, page in zip(scores.study.gold, system.pages, strict=True):
             measures = page.measures.model_dump() if page.measures else {}
@@ -22,19 +30,22 @@ def write_csv(scores: Scores, path: Path) -> None:
             for profile, errors in page.profiles.items():
                 names = {"system": system.name, "page": page.id, "group": gold.group, "profile": profile}
                 rows.append(
-                    {key: _inert(name) for key, name in names.items()}
+                    names
                     | {"cer": errors.cer, "wer": errors.wer, **errors.model_dump(), "label": page.label}
                     | {f"reading_{key}": value for key, value in asdict(page.signals).items()}
                     | {"seconds": page.seconds, "cost": page.cost}
                     | (extra if profile == scores.profile else {})
                 )
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(dict.fromkeys(key for row in rows for key in row)))
-    writer.writeheader()
-    writer.writerows(rows)
-    write(path, text.getvalue().encode("utf-8-sig"))  # without the mark, Excel assumes another encoding
+    return rows
 
 
-def _inert(text: str) -> str:
-    """A spreadsheet would run a name that begins like a formula."""
-    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
+def _segments(scores: TranslationScores) -> list[Row]:
+    return [
+        {"system": system.name, "segment": segment.id, "answered": segment.answered, **segment.scores}
+        | {"faults": " ".join(segment.faults), "ocr_cer": segment.ocr_cer, "overlap": segment.overlap}
+        | {"translation": "" if source.gold.private else answer.text}
+        for system in scores.systems
+        for segment, source, answer in zip(
+            system.segments, scores.trial.segments, scores.trial.systems[system.name], strict=True
+        )
+    ]

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, get_args
 
-from collatio.scoring import Scores
+from collatio.scoring import Provenance, Scores
+from collatio.scoring.arena import Sample
 from collatio.scoring.results import Example, SystemScore
 from collatio.scoring.statistics import Interval
 from collatio.text.failures import Label
@@ -39,7 +40,7 @@ def _range(interval: Interval | None) -> str:
     return UNDEFINED if interval is None else f"{100 * interval[0]:.1f} to {100 * interval[1]:.1f}"
 
 
-def _p(value: float | None) -> str:
+def p_value(value: float | None) -> str:
     return UNDEFINED if value is None else "<0.001" if value < 0.001 else f"{value:.3f}"
 
 
@@ -76,8 +77,8 @@ def _comparisons(scores: Scores) -> Iterator[Table]:
                 f"{100 * c.difference:.1f}",
                 _range(c.interval),
                 percent(c.relative_change),
-                _p(c.bootstrap_p),
-                _p(c.t_test_p),
+                p_value(c.bootstrap_p),
+                p_value(c.t_test_p),
             ]
             for c in scores.comparisons
             if c.better == best
@@ -116,10 +117,14 @@ def _arena(scores: Scores) -> Iterator[Table]:
         ["System", "Unanswered", "CER", "WER"],
         [[s.name, *map(percent, (s.refusal_rate, s.pooled.cer, s.pooled.wer))] for s in arena.systems],
     )
-    yield Table(
+    yield typicality(arena.whole, arena.shared, arena.representative, "Pages")
+
+
+def typicality(whole: Sample, shared: Sample, representative: bool, units: str) -> Table:
+    return Table(
         "Is the arena typical?",
-        "It resembles the whole." if arena.representative else "No: it differs from the whole by over 15%.",
-        ["Sample", "Pages", "CER", "Deviation", "Line length", "Abbreviation density"],
+        "It resembles the whole." if representative else "No: it differs from the whole by over 15%.",
+        ["Sample", units, "CER", "Deviation", "Line length", "Abbreviation density"],
         [
             [
                 name,
@@ -129,7 +134,7 @@ def _arena(scores: Scores) -> Iterator[Table]:
                 _number(s.line_length),
                 percent(s.abbreviation_density),
             ]
-            for name, s in (("All pages", arena.whole), ("Arena", arena.shared))
+            for name, s in ((f"All {units.lower()}", whole), ("Arena", shared))
         ],
     )
 
@@ -246,16 +251,19 @@ def _examples(scores: Scores) -> Iterator[Table]:
         yield Table(f"Commonest {name}", "Gold → reading (times).", ["System", "Examples"], rows, prose=True)
 
 
+def origin(gold: Provenance) -> str:
+    known = {"made by": gold.made_by, "made from": gold.source, "begun as output of": gold.started_from}
+    told = ", ".join(f"{words} {value}" for words, value in known.items() if value)
+    return f" Gold {told}." * bool(told)
+
+
 def summary(scores: Scores) -> str:
     pages, resampling = plural(len(scores.study.gold), "page"), scores.resampling
-    gold = scores.gold
-    known = {"made by": gold.made_by, "made from": gold.source, "begun as output of": gold.started_from}
-    origin = ", ".join(f"{words} {value}" for words, value in known.items() if value)
     return (
         f"{pages}, ranked by pooled {scores.profile} CER."
         + (
             f" Intervals: {resampling.draws:,} draws of {plural(resampling.units, resampling.unit)}."
             * (resampling.units > 1)
         )
-        + f" Gold {origin}." * bool(origin)
+        + origin(scores.gold)
     )

@@ -5,8 +5,9 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
-from collatio.reports import tables
+from collatio.reports import wording
 from collatio.scoring import Scores
+from collatio.scoring.translations import TranslationScores
 
 _PIPED_WIDTH = 200  # a file has no edge to wrap names at
 
@@ -16,12 +17,13 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
-def show(scores: Scores, console: Console | None = None) -> None:
+def show(scores: Scores | TranslationScores, console: Console | None = None) -> None:
     console = console or Console()
     if not console.is_terminal:
         console.width = _PIPED_WIDTH
-    console.print(Text(printable(tables.summary(scores))))
-    for table in (*tables.leaderboards(scores), *tables.details(scores)):
+    summary, leaderboards, details = wording.of(scores)
+    console.print(Text(printable(summary)))
+    for table in (*leaderboards, *details):
         console.print()
         console.print(Text.assemble((printable(table.title), "bold"), "  ", (table.note, "dim")))
         grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)

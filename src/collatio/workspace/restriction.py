@@ -27,10 +27,14 @@ def refuse(engine: str, places: Iterable[str | Path], documents: Iterable[Docume
 
     `by` names an option or setting that restricts the whole run.
     """
-    if cause := by or _marked(places) or _by_rights(documents):
+    if cause := by or restricted_by(places, documents):
         raise UsageError(
             f"{engine} would send pages off this machine, and the collection is restricted by {cause}"
         )
+
+
+def restricted_by(places: Iterable[str | Path], documents: Iterable[Document]) -> str | None:
+    return _marked(places) or _by_rights(documents)
 
 
 def _marked(places: Iterable[str | Path]) -> str | None:

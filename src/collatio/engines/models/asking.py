@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from importlib.metadata import entry_points
@@ -53,7 +53,7 @@ class Assistant:
         self,
         engine: str,
         about: Workspace | Sequence[Path],
-        pages: Sequence[Page] = (),
+        pages: Iterable[Page] = (),
         *,
         settings: str | os.PathLike[str] | None = None,
         max_cost: float | None = None,
@@ -80,11 +80,12 @@ class Assistant:
         # The address is left out: a new port must cost nothing.
         self.settings = json.dumps([kind, model, self._extra, self._family.temperature], sort_keys=True)
 
-    def admit(self, files: Sequence[Path], pages: Sequence[Page] = ()) -> None:
+    def admit(self, files: Sequence[Path], pages: Iterable[Page] = ()) -> None:
         """Raises UsageError if these must stay on this machine, and the model is elsewhere."""
         if self.remote:
-            documents = [page.document for page in pages if page.document]
-            places = [each.location for each in (*documents, *(page.source for page in pages)) if each]
+            origins = [(page.document, page.source) for page in pages]
+            documents = [document for document, _ in origins if document]
+            places = [each.location for origin in origins for each in origin if each]
             restriction.refuse(self.name, [*files, *places], documents, self._by)
 
     def check(self) -> None:

@@ -14,9 +14,8 @@ from collatio.pipeline.evaluation.pairing import pair
 from collatio.scoring import GoldPage, Options, Scores, Study, System, evaluate
 from collatio.scoring.evaluation import listed
 from collatio.scoring.study import Measure
+from collatio.text.paths import Where, paths_of
 from collatio.text.profiles import choose
-
-Where = str | os.PathLike[str]
 
 _GOLD_SUFFIX = ".gt.txt"
 
@@ -56,7 +55,7 @@ def score(
         raise UsageError(f"--by {by} names a column, so it needs --metadata")
     if images is not None and not _path(images).exists():
         raise UsageError(f"{images}: no such file or folder")
-    paths = [_path(one) for one in ([texts] if isinstance(texts, str | os.PathLike) else texts)]
+    paths = paths_of(texts)
     not_pages = {_path(one).resolve() for one in (metadata, equivalences, stop_words, dictionary) if one}
 
     truth, study = _gold(_path(gold), paths, not_pages, options, private)
@@ -66,7 +65,7 @@ def score(
         study.warnings += side_files.describe(study.gold, _path(metadata), by)
     if corrected is not None:
         _add_corrected(study, truth, load(_path(corrected), _GOLD_SUFFIX))
-    for name, path in zip(_names(paths), paths, strict=True):
+    for name, path in zip(system_names(paths), paths, strict=True):
         _add_system(study, name, truth, load(path))
     if not any(system.readings for system in study.systems):
         others = listed([name for system in study.systems for name in system.unpaired], 3) or "none"
@@ -144,7 +143,7 @@ def _add_system(study: Study, name: str, truth: Collection, texts: Collection) -
             page.image = paired[page.name].image
 
 
-def _names(paths: list[Path]) -> list[str]:
+def system_names(paths: list[Path]) -> list[str]:
     """Each system is called by as little of its path as tells it from the others."""
     parts = [Path(os.path.abspath(path)).parts for path in paths]  # noqa: PTH100 (a link keeps its own name)
     if len(set(parts)) < len(parts):
