@@ -61,6 +61,7 @@ class Flag(BaseModel):
     start: int = 0
     end: int = 0
     note: str = ""
+    box: Box | None = None  # of ink that the text lacks
 
 
 class Reply(BaseModel):
@@ -101,6 +102,8 @@ class Reading(BaseModel):
     tokens_out: int = 0
     prompt: str | None = None  # whose prompt a model was given
     replies: list[Reply] = []
+    checked_by: str | None = None  # stands for the witness and the version of the ink check
+    ink: str | None = None  # the built-in reader's frames, packed, for checking other readings
     supporting: bool = False  # made as another reading's witness, prior or source, and never shown itself
 
 

@@ -32,6 +32,6 @@ def test_readings_pass_through_the_guards_and_the_raw_text_is_kept(tmp_path, exa
     raw = example_text[:220] + " and so on" * 99
     (tmp_path / "page.txt").write_text(raw)
     page = next(collatio.transcribe(example, tmp_path / "out", engine=f"files:{tmp_path}").pages())
-    assert [flag.kind for flag in page.flags] == ["loop", "filled"]
+    assert [flag.kind for flag in page.flags][:2] == ["loop", "filled"]
     assert page.text.startswith(example_text[:220]) and page.text.count("\n") == example_text.count("\n")
     assert raw in [reading.text for reading in page.readings]

@@ -12,12 +12,17 @@ from collatio.sources import Scan
 class Alone:
     def __init__(self) -> None:
         self.ledger = Ledger()
+        self._made: dict[tuple[str, str], Reading] = {}
 
     def reading(self, helper: Named, scan: Scan) -> Reading:
-        reading = helper.engine.read(scan)
+        reading = self.known(helper.engine, scan) or helper.engine.read(scan)
         if reading.error:
             raise EngineError(reading.error)
+        self._made[scan.name, helper.engine.settings(scan)] = reading
         return reading
+
+    def known(self, engine: Engine, scan: Scan) -> Reading | None:
+        return self._made.get((scan.name, engine.settings(scan)))
 
     def compute(self, function: Callable[..., Result], *arguments: object) -> Result:
         return function(*arguments)

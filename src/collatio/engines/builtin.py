@@ -1,5 +1,6 @@
 """The built-in reader as an engine: `builtin`, or `builtin:FOLDER` for other weights."""
 
+from functools import cache
 from pathlib import Path
 
 from collatio.engines.languages import language
@@ -10,10 +11,13 @@ from collatio.reader.models import Models, session
 from collatio.reader.scripts import SCRIPTS, Script
 from collatio.sources import Scan
 
-_REVISION = 1  # raise when a change to the reader's code alters its readings
+_REVISION = 2  # raise when a change to the reader's code alters its readings
+_FIRST_RELEASE = "builtin 1 434bea6c75700bc0 "
 
 
 class Builtin:
+    ink_check = False  # it is the witness
+
     def __init__(self, argument: str, options: Options) -> None:
         self._scripts = tuple(dict.fromkeys(map(_script, options.languages))) or SCRIPTS
         self._models = Models(Path(argument).expanduser().resolve()) if argument else Models()
@@ -22,16 +26,33 @@ class Builtin:
                 session(model)  # a bad model should stop the run, not fail every page
         self._lines = options.lines
         scripts = sorted(script.name for script in self._scripts)
-        self._settings = f"builtin {_REVISION} {self._models.fingerprint()} {scripts} {options.lines}"
+        self._settings = f"{_release(self._models)}{scripts} {options.lines}"
 
     def settings(self, scan: Scan) -> str:
         return self._settings
 
     def read(self, scan: Scan) -> Reading:
+        from collatio.reader.forced import pack
         from collatio.reader.reading import Reader
 
         reader = Reader(self._models, self._scripts)
-        return reader.line(scan.load()) if self._lines else reader.page(scan.load())
+        reading = reader.line(scan.load()) if self._lines else reader.page(scan.load())
+        pack(reading)
+        return reading
+
+
+def lasting(settings: str) -> str:
+    """Settings that name the shipped reader, put so that they stay the same from release to release."""
+    return settings.replace(_shipped(), _FIRST_RELEASE)
+
+
+def _release(models: Models) -> str:
+    return f"builtin {_REVISION} {models.fingerprint()} "
+
+
+@cache
+def _shipped() -> str:
+    return _release(Models())
 
 
 def _script(code: str) -> Script:

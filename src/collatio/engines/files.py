@@ -5,7 +5,7 @@ from pathlib import Path
 
 from collatio.engines.protocol import Options
 from collatio.errors import EngineError, InputError, UsageError
-from collatio.formats import index
+from collatio.formats.folder import entries, index
 from collatio.page import Point, Reading
 from collatio.sources import Scan
 
@@ -15,11 +15,11 @@ class Files:
 
     def __init__(self, argument: str, options: Options) -> None:
         self._folder = Path(argument).expanduser().resolve()
-        if not argument or not self._folder.is_dir():
+        if not argument or not self._folder.exists():
             raise UsageError(f"files:{argument}: no such folder")
-        self._index = index(self._folder)
+        self._index = index(self._folder) if self._folder.is_dir() else entries(self._folder)
         if not self._index:
-            raise UsageError(f"files:{argument}: the folder holds no transcriptions")
+            raise UsageError(f"{argument}: holds no transcriptions in a format that Collatio reads")
 
     def settings(self, scan: Scan) -> str:
         try:

@@ -2,40 +2,37 @@
 
 from collatio.checks import Evidence, judge
 from collatio.checks.chatter import without_wrapping
-from collatio.engines.protocol import Composite, Desk, Named, Options, is_remote
-from collatio.engines.witness import Witness, is_blank
-from collatio.page import Flag, Reading
+from collatio.engines.checked import Checked
+from collatio.engines.protocol import Desk, Named, Options
+from collatio.engines.witness import is_blank
+from collatio.page import Reading
 from collatio.sources import Scan
 from collatio.workspace.record import clean
 
-_REVISION = 1  # raise when a change to the checks alters their verdicts
+_REVISION = 1  # raise when a change to the guards alters their verdicts
 
 
-class Guarded(Composite):
+class Guarded(Checked):
     def __init__(self, source: Named, options: Options) -> None:
-        self._source, self._witness = source, Witness(options)
-        self.remote = is_remote(source.engine) or self._witness.remote
-        self.priced = not self.remote
+        super().__init__(source, options)
+        self._checks = options.check
 
     def settings(self, scan: Scan) -> str:
-        return f"guarded {_REVISION} {self._source.engine.settings(scan)} {self._witness.settings(scan)}"
+        witness = self._witness.stamp(scan) if self._checks else self._witness.settings(scan)
+        return f"guarded {_REVISION} {self._source.engine.settings(scan)} {witness}"
 
     def compose(self, scan: Scan, desk: Desk) -> Reading:
-        raw = desk.reading(self._source, scan)
+        reading = self._raw(scan, desk)
         witness = self._witness.read(scan, desk)
-        reading = raw.model_copy(deep=True, update={"cost": None})  # the source's own record has that
-        text, notes = without_wrapping(clean(raw.text))
+        text, notes = without_wrapping(clean(reading.text))
         blank = is_blank(scan, witness, desk)
         if blank and not text.strip():
             return reading
-        verdict = desk.compute(judge, text, Evidence(amount=0) if blank else Evidence.of(witness), raw.finish)
-        if verdict.text != raw.text:  # these would now point at other words
+        evidence = Evidence(amount=0) if blank else Evidence.of(witness)
+        verdict = desk.compute(judge, text, evidence, reading.finish)
+        if verdict.text != reading.text:  # these would now point at other words
             reading.lines, reading.regions, reading.flags, reading.expected_cer = [], [], [], None
         reading.text, reading.finish = verdict.text, verdict.finish
         reading.flags += verdict.flags
         reading.notes += notes + verdict.notes
-        if blank and not reading.flags:
-            reading.flags.insert(
-                0, Flag(kind="unsupported", end=len(reading.text), note="the leaf bears no ink")
-            )
-        return reading
+        return self._witness.checked(reading, scan, desk) if self._checks else reading

@@ -22,6 +22,7 @@ class Options:
     tuning: Tuning = field(default_factory=Tuning)
     definitions: Mapping[str, Definition] = field(default_factory=dict)  # the engines of collatio.toml
     jobs: int | None = None
+    check: bool = True  # against the ink; not so for an engine that only serves another
 
 
 class Engine(Protocol):
@@ -53,6 +54,9 @@ class Desk(Protocol):
     def reading(self, helper: Named, scan: Scan) -> Reading:
         """Another engine's reading, made only once. Raises EngineError if that fails."""
 
+    def known(self, engine: Engine, scan: Scan) -> Reading | None:
+        """The engine's reading, if it has been made already."""
+
     def compute(self, function: Callable[..., Result], *arguments: object) -> Result:
         """Do heavy work where there is a core for it. All must pickle."""
 
@@ -79,6 +83,10 @@ class Composite(ABC):
         from collatio.engines.alone import Alone
 
         return self.compose(scan, Alone())
+
+    def renewed(self, known: Reading, scan: Scan, desk: Desk) -> Reading:
+        """An earlier run's reading, or a better one where that is to be had without paying twice."""
+        return known
 
     def check(self) -> None:  # noqa: B027 (most have nothing to check)
         """Called before the first page. Raises UsageError."""

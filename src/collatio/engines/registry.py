@@ -8,6 +8,7 @@ from collatio.errors import UsageError
 from collatio.settings import NAME, Tuning
 
 GROUP = "collatio.engines"
+AS_IT_IS = "text"  # the kind of engine that `verify` uses: files that are checked, and never mended
 _FOR_ANY = {"preprocess", "guards", "witness", "engine"}
 
 
@@ -19,6 +20,10 @@ def make_engine(name: str, options: Options) -> Engine:
             raise UsageError(f"{NAME}: engines.{name}: that is a kind of engine; choose another name")
         name, options = definition.engine, replace(options, tuning=definition.overlaid(options.tuning))
     kind, _, argument = name.partition(":")
+    if kind == AS_IT_IS and argument:
+        from collatio.engines.checked import Checked
+
+        return Checked(helper(f"files:{argument}", options, Tuning(guards=False)), options)
     if kind.lower() not in kinds.names:
         known = ", ".join([*sorted(kinds.names), *options.definitions])
         raise UsageError(f"Unknown engine {kind!r}. The engines are: {known}")
@@ -28,7 +33,7 @@ def make_engine(name: str, options: Options) -> Engine:
 
 def helper(name: str, options: Options, tuning: Tuning | None = None) -> Named:
     """An engine that serves another, whose tuning it does not share."""
-    return Named(name, make_engine(name, replace(options, tuning=tuning or Tuning())))
+    return Named(name, make_engine(name, replace(options, tuning=tuning or Tuning(), check=False)))
 
 
 def _dressed(plain: Named, options: Options) -> Engine:
@@ -43,4 +48,8 @@ def _dressed(plain: Named, options: Options) -> Engine:
         from collatio.engines.guarded import Guarded
 
         engine = Guarded(Named(name, engine), options)
+    elif tuning.guards and options.check and getattr(plain.engine, "ink_check", True):
+        from collatio.engines.checked import Checked
+
+        engine = Checked(Named(name, engine), options)
     return engine

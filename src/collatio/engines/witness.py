@@ -1,9 +1,11 @@
 """The reading that a larger model is checked against."""
 
+import hashlib
 from dataclasses import replace
 
 from collatio.checks import can_read, has_ink
 from collatio.checks.ink import WORKING_PIXELS
+from collatio.checks.marking import check, on_bare_paper, version
 from collatio.engines.languages import language
 from collatio.engines.protocol import Composite, Desk, Options, is_remote
 from collatio.engines.registry import helper
@@ -34,6 +36,18 @@ class Witness:
 
     def settings(self, scan: Scan) -> str:
         return f"{self.named.engine.settings(scan)} {self._knows_script}"
+
+    def stamp(self, scan: Scan) -> str:
+        """All but the text and the image that the ink check depends on."""
+        return hashlib.sha256(f"{version()} {self.settings(scan)}".encode()).hexdigest()[:16]
+
+    def checked(self, reading: Reading, scan: Scan, desk: Desk) -> Reading:
+        witness = self.read(scan, desk)
+        checked = desk.compute(check, reading, witness)
+        checked.checked_by = self.stamp(scan)
+        if reading.text.strip() and is_blank(scan, witness, desk):
+            return on_bare_paper(checked)
+        return checked
 
     def read(self, scan: Scan, desk: Desk) -> Reading:
         reading = desk.reading(self.named, scan)

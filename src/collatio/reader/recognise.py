@@ -8,6 +8,7 @@ import numpy as np
 
 from collatio.page import Line, Point, Word, bounds
 from collatio.reader.direction import other_order
+from collatio.reader.forced import InkedWord, reducer
 from collatio.reader.models import Models, session
 from collatio.reader.scripts import Script
 from collatio.reader.spelling import spelling
@@ -68,7 +69,9 @@ class LineReader:
             order = other_order(text)
             text, runs = "".join(text[i] for i in order), runs[order]
         confidence = float(sure[runs].mean()) if text.strip() else 0
-        words = []
+        words: list[Word] = []
+        reduce = reducer(self._alphabet)
+        frames = reduce.frames(chances)
         for word in _WORD.finditer(text):
             own = runs[word.start() : word.end()].tolist()
             first, last = min(own), max(own)
@@ -77,8 +80,16 @@ class LineReader:
             low, high = max(limits[after - 1], ends[0] - HEIGHT), min(limits[after], ends[1] + HEIGHT)
             own_ink = inked[np.searchsorted(inked, low) : np.searchsorted(inked, high)]
             ends = np.array([own_ink.min(initial=ends[0]), own_ink.max(initial=ends[1])])
+            low, high = (int(limit // FRAME) for limit in limits[after - 1 : after + 1])
+            backwards = own[0] > own[-1]
+            onsets = high - 1 - starts[own] if backwards else starts[own] - low
+            own_frames, letters = reduce.word(
+                frames[low:high][:: -1 if backwards else 1], path[starts[own]].tolist(), onsets.tolist()
+            )
             words.append(
-                Word(
+                InkedWord(
+                    frames=own_frames,
+                    onsets=letters,
                     text=unicodedata.normalize("NFC", word[0]),
                     box=bounds(_outline(strip, ends)),
                     confidence=_chance_of_being_right(float(sure[first : last + 1].prod()), confidence),

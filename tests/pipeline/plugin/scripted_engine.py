@@ -8,6 +8,8 @@ from collatio.page import Reading
 
 
 class Scripted:
+    ink_check = False  # its pages bear no ink
+
     def __init__(self, argument, options):
         self.control = Path(argument)
 

@@ -25,6 +25,7 @@ class Model(Composite):
         if tuning.ablation and not tuning.prior:
             raise UsageError("--ablation needs --prior")
         self._backend, self._family, self._is_line = backend, family, options.lines
+        self._checks = options.check and tuning.guards
         self._unit: Unit = "page" if options.lines else family.by
         self._extra = family.extra.get(kind, {}) | tuning.extra
         self._prompter = Prompter(family, kind, options)
@@ -79,7 +80,14 @@ class Model(Composite):
         reading.tokens_in = sum(reply.tokens_in for reply in journal.replies)
         reading.tokens_out = sum(reply.tokens_out for reply in journal.replies)
         reading.cost = sum(reply.cost or 0 for reply in journal.replies) if self._client.prices else None
-        return reading
+        return self.renewed(reading, scan, desk)
+
+    def renewed(self, known: Reading, scan: Scan, desk: Desk) -> Reading:
+        """The check is no part of the settings, so that a new one costs no new reply."""
+        is_due = self._checks and known.replies and not known.error
+        if is_due and known.checked_by != self._witness.stamp(scan):
+            return self._witness.checked(known, scan, desk)
+        return known
 
     def estimate(self, scan: Scan, desk: Desk) -> Reading:
         witness = self._witness.read(scan, desk)

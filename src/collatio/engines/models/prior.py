@@ -1,5 +1,6 @@
 """The first reading that a model is given to correct."""
 
+from collatio.engines.builtin import lasting
 from collatio.engines.protocol import Composite, Desk, Named, Options, is_remote
 from collatio.engines.registry import helper
 from collatio.engines.witness import Witness
@@ -17,7 +18,8 @@ class Prior:
         self.remote = is_remote(engine)
 
     def settings(self, scan: Scan) -> str:
-        return f"{self._named.engine.settings(scan)} {self._shuffled}"
+        # A new release of the reader is no reason to pay for the correction again.
+        return f"{lasting(self._named.engine.settings(scan))} {self._shuffled}"
 
     def text(self, scan: Scan, desk: Desk, notes: list[str], spend: bool = True) -> str | None:
         """None where the reading would only mislead, or where it would cost, if we may not `spend`."""

@@ -1,0 +1,203 @@
+"""Merging several readings of a page, with their agreement and the ink as judges.
+
+The reading that should have the fewest errors is the base, and gives the order and the line breaks. Others
+are paired with it word by word, which cuts the page into places where each has its own candidate.
+"""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate, groupby
+
+import numpy as np
+
+from collatio.checks.comparison import Ink
+from collatio.checks.examination import Examination
+from collatio.checks.marking import KINDS, LONGEST, check
+from collatio.checks.weighing import fitted
+from collatio.page import Reading
+from collatio.reader.strip import Array
+from collatio.text.letters import bare
+from collatio.text.pairing import pair
+
+_ABSENT = 0.5  # doubt, above which words that only one reading has are left out
+_LONE_WITNESS = 0.8  # the confidence that the witness needs for a line that nobody else has
+_LEAST_ADDED = 20  # letters of such a line
+
+
+class Voice:
+    """One reading, and how far each of its words can be believed."""
+
+    def __init__(self, reading: Reading, ink: Ink) -> None:
+        self.reading, self.name = reading, reading.engine
+        self.is_witness = reading.text == ink.witness.text and reading.key == ink.witness.key
+        self.found = found = Examination(reading.text, ink, reading.flags)
+        self.letters = [bare(word) for word in found.words]
+        found.filled |= self.is_witness
+        error = reading.expected_cer if self.is_witness else found.expected_cer
+        # With nothing to go by, a model that ended properly is believed before a witness that cannot read.
+        self.error = 0.2 + 0.3 * (reading.finish != "stop") if error is None else error
+        self.error += 0.05 * found.is_alarmed
+        # The witness errs most in the order of lines, which no word of it shows.
+        self.error += self.is_witness * (1 if not found.is_read or reading.flags else 0.15)
+
+    def text(self, words: Sequence[int]) -> str:
+        return self.found.text[self.found.offsets[words[0]][0] : self.found.offsets[words[-1]][1]]
+
+
+@dataclass
+class Place:
+    """Words of the base, and what each of the other readings has for them."""
+
+    words: dict[Voice, list[int]]
+    added: dict[Voice, list[int]] = field(default_factory=dict)  # after them, where the base has nothing
+
+    def candidates(self) -> list[list[Voice]]:
+        """The voices that agree, the best first. To join a word that was broken is not to disagree."""
+        agreeing: defaultdict[str, list[Voice]] = defaultdict(list)
+        for voice, words in self.words.items():
+            agreeing["".join(voice.letters[at] for at in words)].append(voice)
+        return list(agreeing.values())
+
+    def merits(self, voices: list[Voice]) -> Array:
+        """What speaks for the candidate of these voices; the weights are fitted."""
+        own = [voice for voice in voices if not voice.found.filled[self.words[voice]].all()]
+        best = (own or voices)[0]
+        found, words = best.found, self.words[best]
+        doubt = np.clip([voice.found.doubt[self.words[voice]].max() for voice in own or voices], 1e-3, 0.999)
+        trust = float(np.mean(np.log(1 / doubt - 1)))
+        fit = -np.log1p(found.costs[words].sum()) * found.is_read
+        quality = [-np.log(min(voice.error, 1) + 0.01) for voice in own] or [0]
+        alone = not own
+        return np.array(
+            [
+                *(trust * (not alone), trust * alone, alone, len(own) < len(voices), fit, fit * alone),
+                *(max(quality), sum(quality) - max(quality), len(own), best is next(iter(self.words))),
+                *(alone * np.log(best.error % 1 + 0.01), np.log1p(found.sizes[words].sum())),
+            ]
+        )
+
+
+class Collation:
+    def __init__(self, readings: Sequence[Reading], witness: Reading) -> None:
+        ink = Ink(witness)
+        self.voices = sorted((Voice(reading, ink) for reading in readings), key=lambda voice: voice.error)
+        self.base, *others = self.voices
+        count = len(self.base.letters)
+        starts = list(accumulate((len(word) + 1 for word in self.base.letters), initial=0))
+        reaches: dict[Voice, list[range | None]] = {}
+        joined = np.zeros(count, bool)  # with the word before
+        for voice in others:
+            reaches[voice] = [
+                span and range(bisect_right(starts, span[0]) - 1, bisect_right(starts, span[1] - 1))
+                for span in pair(voice.letters, " ".join(self.base.letters))
+            ]
+            for reach in filter(None, reaches[voice]):
+                joined[reach.start + 1 : reach.stop] = True
+        homes = np.cumsum(~joined)  # the first place holds only what comes before the base's first word
+        self.places = [Place({})]
+        self.places += [Place({self.base: list(run)}) for _, run in groupby(range(count), homes.__getitem__)]
+        for voice in others:
+            self._enter(voice, [homes[reach.start] if reach else None for reach in reaches[voice]])
+
+    def _enter(self, voice: Voice, homes: list[int | None]) -> None:
+        latest = self.places[0]
+        for home, group in groupby(range(len(homes)), homes.__getitem__):
+            if home is None:
+                latest.added.setdefault(voice, list(group))
+            else:
+                latest = self.places[home]
+                latest.words.setdefault(voice, list(group))
+
+    def merged(self) -> Reading:
+        base, text, done = self.base, "", 0
+        sources: list[tuple[str, dict[str, str]]] = []  # for each word with letters
+        moves = [(0, 0)]  # from offsets in the base to those in the new text
+        claimed = base.found.claimed >= 0
+        for place in self.places:
+            if place.words:
+                words = place.words[base]
+                start, end = base.found.offsets[words[0]][0], base.found.offsets[words[-1]][1]
+                text += base.found.text[done:start]
+                moves.append((start, len(text)))
+                if winner := self._winner(place):
+                    chosen = winner.text(place.words[winner])
+                    text += _broken_like(chosen, base.text(words))
+                    sources += [(winner.name, self._variants(place, chosen))] * len(place.words[winner])
+                elif text[-1:] in ("", " ", "\n"):
+                    end += base.found.text[end : end + 1] in ((" ", "\n") if text[-1:] != " " else " ")
+                    text = text.rstrip(" ") if base.found.text[end : end + 1] == "\n" else text
+                done = end
+            for voice, words in self._additions(place, claimed):
+                gap = voice.found.text[: voice.found.offsets[words[0]][0]]
+                text += ("\n" if "\n" in gap[len(gap.rstrip()) :] else " ") * bool(text[-1:].strip())
+                text += voice.text(words) + "\n" * (not place.words)
+                sources += [(voice.name, {base.name: ""})] * len(words)
+            moves.append((done, len(text)))
+        text = (text + base.found.text[done:]).rstrip()
+
+        def moved(at: int) -> int:
+            old, new = moves[bisect_right(moves, at, key=lambda move: move[0]) - 1]
+            return min(len(text), new + at - old)
+
+        # The witness's verdict on its own reading says nothing of a text that others have bettered.
+        flags = [
+            flag.model_copy(update={"start": moved(flag.start), "end": moved(flag.end)})
+            for flag in base.reading.flags
+            if flag.kind not in KINDS
+        ]
+        merged = check(Reading(text=text, finish=base.reading.finish, flags=flags), base.found.ink.witness)
+        lettered = (word for line in merged.lines for word in line.words if bare(word.text))
+        for word, (source, variants) in zip(lettered, sources, strict=False):
+            word.source, word.variants = source, word.variants | variants
+        return merged
+
+    def _winner(self, place: Place) -> Voice | None:
+        found, words = self.base.found, place.words[self.base]
+        if len(place.words) == 1 and len(self.voices) > 1 and not found.placed[words].any():
+            return None if found.is_read and found.doubt[words].min() > _ABSENT else self.base
+        candidates = place.candidates()
+        if len(candidates) == 1:
+            return self.base
+        voices = max(candidates, key=lambda voices: float(place.merits(voices) @ fitted()["votes"]))
+        return voices[0]
+
+    def _variants(self, place: Place, chosen: str) -> dict[str, str]:
+        read = {voice.name: " ".join(voice.text(words).split()) for voice, words in place.words.items()}
+        return {name: text for name, text in read.items() if text != " ".join(chosen.split())}
+
+    def _additions(self, place: Place, claimed: Array) -> list[tuple[Voice, list[int]]]:
+        """What the base lacks, if the ink has it. `claimed` marks the witness's words that are in already."""
+        added = []
+        for voice, words in place.added.items():
+            found = voice.found
+            touched = [at for word in words for at in found.touched[word]]
+            doubt = np.average(found.doubt[words], weights=found.sizes[words])
+            if found.filled[words].all():
+                is_there = doubt < 1 - _LONE_WITNESS and found.sizes[words].sum() >= _LEAST_ADDED
+            else:
+                is_there = doubt < _ABSENT
+            if is_there and touched and claimed[touched].mean() < 0.3:
+                claimed[touched] = True
+                added.append((voice, words))
+        return added
+
+
+def collate(readings: Sequence[Reading], witness: Reading) -> Reading:
+    """One checked reading from several of a page. Each word has its `source` and its `variants`.
+
+    `witness` is the built-in reader's. It judges, and has a vote only if it is among the readings too.
+    """
+    sound = [reading for reading in readings if len(reading.text) <= LONGEST]
+    return Collation(sound, witness).merged() if sound else check(readings[0], witness)
+
+
+def _broken_like(chosen: str, base: str) -> str:
+    """The base's line breaks hold, whichever words are taken."""
+    if chosen == base:
+        return chosen
+    words = chosen.split()
+    if "\n" in base and "\n" in chosen:
+        return chosen
+    return " ".join(words)
