@@ -7,6 +7,8 @@ import argparse
 import csv
 import json
 import os
+import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -15,12 +17,21 @@ from collections import Counter
 from itertools import groupby
 from pathlib import Path
 
+from rapidfuzz.distance import Levenshtein
+
 import collatio
 from collatio.translation.expansion import Expander
-from collatio.translation.gloss import UNKNOWN, gloss_text
+from collatio.translation.expansion.spelling import plain_e
+from collatio.translation.gloss import NAME, UNKNOWN, gloss_text
 
 # Their colophons contradict the catalogue.
 LEFT_OUT = ("Lewis E 48", "Lewis E 73")
+UNCOUNTED = ("perseus:phi1056", "perseus:phi1348")  # Vitruvius and Suetonius
+SIGNS = [
+    *[("p[ea]r", "ꝑ"), ("pro", "ꝓ"), ("^co[mn]", "ꝯ"), ("(?<=[oa])rum$", "ꝵ"), ("(?<=b)us$|(?<=q)ue$", ";")],
+    *[("(?<=.)us$", "ꝰ"), ("(?<=t)ur$", "\u1dd1"), ("(?<=[tub])er", "\u033e"), ("(?<=[pt])ri", "\u0365")],
+    ("(?<=[aeiou])[mn](?![aeiou])", "\u0303"),
+]
 # Each is timed in a new process, so that no word is remembered from before.
 TIMED = """
 import sys, time
@@ -66,12 +77,30 @@ def expansion(folder, split, expander):
     return right / (right + counts[True, False]), changed / (changed + counts[False, True])
 
 
+def restoration(folder, expander):
+    """Errors in 1,000 words of authors outside the word counts, once abbreviated and broken by rule."""
+    rows = [row["latin"] for row in table(folder / "parallel.tsv") if row["source"].startswith(UNCOUNTED)]
+    chance, errors, total = random.Random(0), 0, 0
+    for row in rows:
+        words, text = re.findall("[a-z]+", row.lower().replace("j", "i")), ""
+        for number, word in enumerate(words, 1):
+            word = word.replace("v", "u")
+            cut = len(word) // 2 if number % 9 == 0 and len(word) > 5 else 0
+            for pattern, sign in SIGNS if not cut else ():
+                word = re.sub(pattern, sign, word) if chance.random() < 0.7 else word
+            text += f"{word[:cut]}\n{word[cut:]} " if cut else f"{word} "
+        restored = plain_e(expander(text, latin=True).text).split()
+        errors += Levenshtein.distance(restored, list(map(plain_e, words)))
+        total += len(words)
+    return 1000 * errors / total
+
+
 def coverage(rows):
     """The share of words with a sense from the dictionary. Those of a text taken for no Latin have none."""
     known = total = 0
     for row in rows:
         spans = gloss_text(row["latin"]).spans
-        known += sum(span.text != UNKNOWN for span in spans)
+        known += sum(span.text != UNKNOWN and f"({NAME})" not in span.text for span in spans)
         total += len(spans) or len(row["latin"].split())
     return known / total
 
@@ -110,6 +139,8 @@ def main():
             right, changed = expansion(folder, split, expander)
             name = expander.engine + ", with the list" * bool(lists)
             print(f"Expansion by {name}: {right:.1%} right; {changed:.2%} of other words change")
+            if not lists:
+                print(f"  Abbreviated by rule: {restoration(folder, expander):.1f} errors in 1,000")
     rows = table(folder / ("translation-test.tsv" if split == "test" else "parallel.tsv"))
     print(f"Gloss: covers {coverage(rows):.1%} of words")
     texts = {

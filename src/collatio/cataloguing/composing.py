@@ -31,7 +31,7 @@ def compose(document: Document, leaves: list[Leaf], confirmed: dict[Field, str])
         chosen = _chosen([each for each in rivals if not each.doubt])
         if chosen:
             _accept(record, chosen)
-        held = {}
+        held: dict[str, Claim] = {}
         for rival in rivals:
             if not (chosen and _agree(chosen, rival)):
                 doubt = rival.doubt or (

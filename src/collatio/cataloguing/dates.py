@@ -1,5 +1,6 @@
 """The years on a page, and whether each dates the document or is only mentioned in it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -7,6 +8,7 @@ from datetime import date
 from collatio.cataloguing import arabic_years, formulas, latin_years
 from collatio.cataloguing.words import plain
 
+_ARABIC = re.compile("[\u0621-\u064a]")
 _REACH = 60  # words between a formula and its date, which names and titles often fill
 _REACH_AFTER, _ERA_REACH = 14, 7
 
@@ -43,7 +45,7 @@ def years(words: list[str]) -> Iterator[Year]:
 
 def _latin(words: list[str], at: int) -> Year | None:
     number = latin_years.year_at(words, at)
-    if not number:
+    if not number or _ARABIC.search("".join(words[max(0, at - 3) : at])):  # in Arabic, a year is called one
         return None
     before, after = words[max(0, at - _ERA_REACH) : at], words[number.end : number.end + 3]
     if _HIJRI & {*before[-1:], "".join(before[-2:]), *after[:1], "".join(after[:2])}:

@@ -36,6 +36,10 @@ SIGNING = _any(
     r"opus finis",
     r"[وف]?(الكتاب|النسخه|الرساله|يد|بخط|الفقير|الحقير|كاتبه|لكاتبه|غفر|امين|بحمد|بعون)",
 )
+_UNMISTAKABLE = _any(
+    r"explici(t|unt) incipi(t|unt) finit(o|us|ur)_lib\w+ (scrip|finit|co[mn]plet|impress)(t?um|t?us|t?a)_per",
+    r"[وف]?(كان|وقع|وافق|حصل|تم)_الفراغ [وف]?(تم|تمت|كمل|نجز)_(ال)?(كتاب|رساله|نسخه)",
+)
 _OPENS = _any(r"incipi(t|unt) تاليف تصنيف")
 ERA = _any(
     r"an+(o|i|us|um)? ano? domini dni? dmi incarna\w+ natiuita\w+ salutis gra[ct]ie christi xpi ad",
@@ -50,15 +54,16 @@ _LEADS: dict[Field, re.Pattern[str]] = {
     "author": _any(
         r"auc?th?ore compos\w+ compila\w+ edit\w+ edidit magistr[io] beat[io] sancti fratris",
         r"uenerabilis secundum",
+        r"incipi(t|unt) explici(t|unt) liber tractatus",
         r"تاليف تصنيف ل?ل?لشيخ للامام لمولفه مولفه",
     ),
     "scribe": _any(r"per manu[ms]? ego me scrip\w+ nomine by يد بخط بقلم [وف]?كتبها? كاتبه ناسخه الفقير"),
     "place": _any(
         r"in apud at datum actum impress\w+ scrip\w+ finit\w+ co[mn]plet\w+",
-        r"في ب?(مدينه|بلده?|قريه|مدرسه|جامع|محروسه) بال\w+",
+        r"في ب?(مدينه|بلده?|قريه|مدرسه|جامع|محروسه) ب\w{3,}",
     ),
 }
-_LEAD_WORDS = 5
+_LEAD_WORDS, _HEADING_WORDS = 5, 15
 
 
 @lru_cache(100_000)
@@ -68,13 +73,20 @@ def kind(word: str) -> str | None:
     return next((name for name, pattern in kinds.items() if pattern.fullmatch(word)), None)
 
 
-@lru_cache(100_000)
-def is_plain(word: str) -> bool:
-    """Whether the word is a formula wherever it stands. Most also occur in prose: scriptum est, تم."""
-    return bool(re.fullmatch("explici(t|unt)|incipi(t|unt)|[وف]?الفراغ|تاليف|تصنيف", word))
+def anchors(words: list[str]) -> list[int]:
+    """Where there is a formula that prose does not use. Most words of one are common: scriptum est, تم."""
+    found = []
+    for at, word in enumerate(words):
+        if kind(word):
+            phrases = (word, "_".join(words[at : at + 2]), "_".join(words[max(0, at - 1) : at + 1]))
+            if any(map(_UNMISTAKABLE.fullmatch, phrases)) or (kind(word) == "opens" and at < _HEADING_WORDS):
+                found.append(at)
+    return found
 
 
 def leads(field: Field, words: list[str], at: int) -> bool:
     """Whether a formula for this field introduces the word at this place."""
     pattern = _LEADS.get(field)
+    if field == "place" and "anno" in words[at + 1 : at + 3]:
+        return True  # Parisiis anno ...
     return pattern is None or any(map(pattern.fullmatch, words[max(0, at - _LEAD_WORDS) : at + 1]))

@@ -15,7 +15,17 @@ _ORDINALS = {
     **{stem: value for value, stem in enumerate(_UNITS.split(), 1)},
     **{stem: 10 * value for value, stem in enumerate(_TENS.split(), 2)},
     **{f"{stem}esim": 100 * value for value, stem in enumerate(_HUNDREDS.split(), 1)},
-    **{"terci": 3, "alter": 2, "tredecim": 13, "quindecim": 15, "sedecim": 16, "sexdecim": 16},
+    **{
+        "scd": 2,
+        "terci": 3,
+        "tci": 3,
+        "septi": 7,
+        "alter": 2,
+        "tredecim": 13,
+        "quindecim": 15,
+        "sedecim": 16,
+        "sexdecim": 16,
+    },
     **{"duodeuicesim": 18, "undeuicesim": 19, "uigesim": 20, "trigesim": 30, "octuagesim": 80},
     **{"tricentesim": 300, "quatercentesim": 400, "quadricentesim": 400, "sexcentesim": 600},
     **{"noningentesim": 900, "millesim": 1000, "milesim": 1000, "millen": 1000, "millim": 1000, "mill": 1000},
@@ -37,6 +47,7 @@ _NUMBERS = {
 _LONG = [word for word in _NUMBERS if len(word) >= 8]
 _ENDING = re.compile("(?:esimo|imo|[mtuod]?o|do|cio|or)$")
 _TIMES_HUNDRED = re.compile("(i{2,4}|ui{0,3})c")
+_NO_NUMERALS = re.compile("modi?c?o|loco|do|di[cdtu]?o|dicto|cito|[cm]or|imo|ui[cu]o")
 _LINKS = frozenset(["et", "ac", "atque", "o", "mo", "to", "do", "uo", "no", "cio", "tio", "°"])
 MONTH = re.compile(
     "(i[ae]nn?uar|febr|mar[ct]i|april|mai[io]|madii|iuni|iuli|augus|septemb|octob|nouemb|decemb).*|mai|march|iune|mensis"
@@ -60,7 +71,7 @@ def _value(word: str) -> int | None:
         if hundreds := _TIMES_HUNDRED.fullmatch(numeral):
             return 100 * (roman(hundreds[1]) or 0)
         # Without its ending, many a short word would be a numeral: duo, illo, cito.
-        if (value := roman(numeral)) and (numeral == word or word not in _NO_NUMERALS):
+        if (value := roman(numeral)) and (numeral == word or not _NO_NUMERALS.fullmatch(word)):
             return value
     if len(word) >= 8 and word[-1] not in "ae":
         near = process.extract(word, _LONG, scorer=fuzz.ratio, score_cutoff=80, limit=8)
@@ -71,18 +82,13 @@ def _value(word: str) -> int | None:
     return next((first + second for first, second in _halves(word) if second < first), None)
 
 
-_NO_NUMERALS = frozenset(
-    ["do", "dico", "dio", "cito", "dito", "cor", "mor", "imo", "uiuo", "diuo", "dicto", "uico"]
-)
-
-
 def _halves(word: str) -> list[tuple[int, int]]:
     """Two numbers written as one word: sextodecimo, mocccco."""
     found = []
     for cut in (match.end() for match in re.finditer("o(?=..)", word[:24])):
         head, tail = word[:cut], word[cut:]
         first = _NUMBERS.get(head) or roman(head[:-1])
-        if first and (second := _value(tail)):
+        if first and tail.endswith("o") and not _NO_NUMERALS.fullmatch(word) and (second := _value(tail)):
             found.append((second, first) if second == 10 else (first, second))
     return found
 
@@ -102,6 +108,8 @@ def year_at(words: list[str], at: int) -> Number | None:
         and (rest := roman(words[at + 1]))
     ):
         return Number(100 * total + rest, at + 2)  # 14lxx
+    if words[at] == "1" and re.fullmatch(r"1 \d \d \d|1 \d{3}", " ".join(digits := _digits(words, at))):
+        return Number(int("".join(digits)), at + len(digits))  # 1.4.6.2
     if total < 500:
         return None
     if words[at].isdecimal() and total % 100:
@@ -115,7 +123,9 @@ def year_at(words: list[str], at: int) -> Number | None:
         if value is None or _is_a_day(words, part):
             return Number(total, end, value is not None or not _goes_on(words, part, total))
         numeral = numeral + words[part] if numeral and roman(numeral + words[part]) else ""
-        if value < 10 and words[part + 1 : part + 2] == ["c"] and total == 1000:
+        if total == 1000 and words[part].isdecimal() and value < 10 and _is_tens(words, part + 1):
+            value *= 100  # m 4 72
+        elif value < 10 and words[part + 1 : part + 2] == ["c"] and total == 1000:
             value, part = 100 * value, part + 1  # m v c
         if numeral and part == end and value < 100:  # one numeral with stops in it: m.cc.l.x.x.ii
             total += (roman(numeral) or 0) - (roman(numeral[: -len(words[part])]) or 0)
@@ -128,6 +138,15 @@ def year_at(words: list[str], at: int) -> Number | None:
         else:
             return Number(total, end)
         end = part + 1
+
+
+def _is_tens(words: list[str], at: int) -> bool:
+    following = [word for word in words[at : at + 2] if word not in _LINKS]
+    return bool(following) and 10 <= (_value(following[0]) or 0) < 100
+
+
+def _digits(words: list[str], at: int) -> list[str]:
+    return words[at : at + (2 if len("".join(words[at : at + 2])) == 4 else 4)]
 
 
 def _is_a_day(words: list[str], at: int) -> bool:

@@ -48,9 +48,8 @@ class Survey:
         self.words = words_of(page.text)
         self.spelt = [word.text for word in self.words]
         self._short = len(self.words) <= _SHORT
-        capitals = sum(page.text[word.start].isupper() for word in self.words)
-        self.set_out = self._short and capitals >= 0.45 * len(self.words)  # like a title page
-        self._anchors = [at for at, word in enumerate(self.spelt) if formulas.is_plain(word)]
+        self.set_out = self._short and _is_set_out(page.text)
+        self._anchors = formulas.anchors(self.spelt)
         self._years = list(dates.years(self.spelt))
         self._one_year = len({year.common for year in self._years}) == 1
         self._signed = [year for year in self._years if self._is_signed(year)]
@@ -88,9 +87,9 @@ class Survey:
         """Whether the year dates the book. In a chronicle too, "he wrote" may stand near a year."""
         if not year.formula:
             imprint = self._first and self.set_out and year.end > len(self.words) - _BEFORE
-            return self._one_year and (imprint or (self._last and year.announced and self._is_note(year)))
+            return self._one_year and (imprint or (self._last and self._is_note(year)))
         near = self.spelt[max(0, year.first - _AFTER) : year.end + _TAIL]
-        if any(map(formulas.is_plain, near)):
+        if formulas.anchors(near):
             return True
         signs = len({word for word in near if formulas.SIGNING.fullmatch(word)})
         return signs + 2 * self._closes(year) + self._short + self._last >= 3
@@ -98,7 +97,8 @@ class Survey:
     def _is_note(self, year: dates.Year) -> bool:
         """Whether the page is little more than the date, or a signature with it."""
         signs = sum(bool(formulas.SIGNING.fullmatch(word)) for word in set(self.spelt))
-        return self._short and (signs >= 2 or len(self.words) - (year.end - year.first) <= _BEFORE)
+        bare = len(self.words) - (year.end - year.first) <= _BEFORE
+        return self._short and signs + year.announced + bare >= 2
 
     def _claims(self) -> Iterator[Claim]:
         signed = set(self._signed)
@@ -106,7 +106,9 @@ class Survey:
             opens = self._first and year.first < _TAIL
             if year in signed:
                 doubt = "" if year.whole else "a part of the year could not be read"
-            elif year.formula or (year.announced and (opens or self._closes(year))):
+            elif year.formula or (
+                year.announced and (opens or self._closes(year) or (self._last and self._short))
+            ):
                 doubt = "the year may be only mentioned"
             else:
                 continue
@@ -121,6 +123,13 @@ class Survey:
                 evidence=evidence(self.page, self.words[year.first], self.words[year.end - 1]),
                 doubt=doubt,
             )
+
+
+def _is_set_out(text: str) -> bool:
+    """Like a title page: in short lines, and with many more capitals than verse has."""
+    lines = [words for line in text.splitlines() if (words := line.split())]
+    inner = [word[0].isupper() for words in lines for word in words[1:] if word[0].isalpha()]
+    return 0 < sum(map(len, lines)) <= 7 * len(lines) and sum(inner) >= 0.4 * len(inner)
 
 
 def _script(text: str) -> str | None:

@@ -61,8 +61,8 @@ def catalogue(
     books = _picked(_books(workspace, result) if workspace else [_file(path)], document)
     if (confirm := list(confirm)) and not (workspace and len(books) == 1):
         raise UsageError("--confirm is for one document in a workspace; name it with --document")
-    for book in books if workspace else ():
-        book.earlier = workspace and stored(workspace, book.document)
+    for book in books:
+        book.earlier = stored(workspace, book.document) if workspace else None
 
     model = None
     if engine:

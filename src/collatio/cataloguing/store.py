@@ -24,7 +24,7 @@ def stored(workspace: Workspace, document: Document) -> Record | None:
         raise RecordError(f"{path}: is damaged; delete it and run again to make it anew") from error
     if record.format != FORMAT:
         raise RecordError(f"{path}: has format {record.format}, which needs a newer version of Collatio")
-    cited = {each.page for each in (*record.evidence.values(), *record.held)}
+    cited = {each.page for each in record.evidence.values()} | {claim.page for claim in record.held}
     cited |= {leaf.name for leaf in record.pages[:1] + record.pages[-1:]}
     record.stale = any(
         text_hash(page.text) != leaf.made_from

@@ -14,6 +14,18 @@ from collatio.page import Page
 _WORD = regex.compile(
     r"(?:[\p{L}\p{M}⁊&°]|(?<=\p{L}\p{M}*)(?:[\[(](?=\p{L}+[\])])|[\])](?=\p{L})|-\n(?=\p{Ll})))+|\d+"
 )
+# Enough of the abbreviations for numbers and formulas: pͥmo, qͣrto, t̾cio, iiijͨ, and the printers' CIↃ IↃ.
+_SIGNS = {
+    "p\u0365": "pri",
+    "q\u0365": "qui",
+    "q\u0363": "qua",
+    "\u033e": "er",
+    "\u0368": "c",
+    "ciↄ": "m",
+    "iↄ": "d",
+}
+_SIGN = re.compile("|".join(_SIGNS))
+_NASAL = re.compile("(?<=[aeiou])[\u0303\u0304](?=[cdgnqst])")
 _RAISED = re.compile("[\u0363-\u036f°ºªᵃᵉⁱᵒᵐᵗᶜʳˢᵘ]")
 _DROPPED = regex.compile(r"[\p{M}\[\]()\n\u0640-]")
 _SAME = str.maketrans(
@@ -43,7 +55,8 @@ class Word(NamedTuple):
 @lru_cache(100_000)
 def plain(word: str) -> str:
     """In small, bare letters without raised endings, with u for v, and i for j and y."""
-    word = unicodedata.normalize("NFD", word.lower()).replace("\u0368", "c")  # iiijͨ is 400
+    word = unicodedata.normalize("NFD", word.lower())
+    word = _NASAL.sub("n", _SIGN.sub(lambda sign: _SIGNS[sign[0]], word))
     return _DROPPED.sub("", _RAISED.sub("", word)).translate(_SAME).replace("ae", "e")
 
 

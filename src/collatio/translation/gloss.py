@@ -11,15 +11,28 @@ from collatio.page import Flag, Layer, Span
 from collatio.text.numerals import roman
 from collatio.translation.expansion import dictionary as dictionaries
 from collatio.translation.expansion import frequencies
-from collatio.translation.expansion.dictionary import Dictionary, Parse
+from collatio.translation.expansion.dictionary import Dictionary
 from collatio.translation.expansion.expander import NOT_LATIN, Resolved, standard
 from collatio.translation.expansion.spelling import fold, key, writes_diphthongs
 from collatio.workspace.record import text_hash
 
-UNKNOWN = "?"
+UNKNOWN, NAME = "?", "name"
 _WIDTH, _COLUMN = 100, 24
 _MOST_SENSES, _MOST_FORMS = 4, 3
-_ENCLITICS = {"que": "and", "ne": "asks a question", "ue": "or", "cum": "with", "met": "self", "pte": "own"}
+_ENCLITICS = {"que": "and", "ne": "asks a question", "ve": "or", "cum": "with", "met": "self", "pte": "own"}
+_PREFIX = re.compile("(super|prae|pre|inter|circum|sub|per|con|com|re|ex|i[mn])(.{5,})")
+_WITH_IPSE = re.compile("(.{2,5}?)(?:met)?(ips.+)")
+# Counting cannot part a word from its namesakes that have no other form. For common ones, this comes first.
+_FIRST = {
+    word: part
+    for part, words in {
+        "pron.": "qui quae que quod qua quo eo ea hoc hac",
+        "prep.": "cum post contra circa ante inter super prope extra intra iuxta secundum aduersus",
+        "adv.": "quam maxime minus magis primum tantum bene satis statim",
+        "noun": "loco tempore iure nocte die nomine causa gratia",
+    }.items()
+    for word in words.split()
+}
 # From what scribes and printers write to what the dictionary has.
 _RESPELLINGS = [
     (re.compile(written), usual)
@@ -32,6 +45,7 @@ _RESPELLINGS = [
         # Shortened perfects: amasse, audiit, norunt.
         *[("(?<=[aeio])(?=s(se|ti))", "ui"), ("(?<=[aeo])(?=r(u?nt|a[mnst]|i[mnst]))", "ue")],
         *[("(?<=i)(?=it$|er[aiou]|isse)", "u"), ("^(.*[^i])i(?=c(i|e))", r"\1ii"), ("und(?=[aiou])", "end")],
+        *[("^sexc", "sesc"), ("(?<=u)o(?=l[tgn]|[sm]$)", "u")],
     )
 ]
 
@@ -90,17 +104,27 @@ def _senses(dictionary: Dictionary, word: str, classical: bool) -> tuple[Sense, 
     numeral = (Sense(word, "num.", str(value)),) if value else ()
     if numeral and (word.isupper() or not dictionary.parses(folded)):
         return numeral
+    capital = word[0].isupper()
     # A name respelt would turn into some other word.
-    for spelling in _spellings(folded) if word[0].islower() else [folded, *_usual(folded)]:
-        if parses := dictionary.parses(spelling):
-            return _ranked(dictionary, parses, word[0].isupper(), classical) + numeral
+    is_name = frequencies.shipped().is_name(key(word))
+    for spelling in (
+        [folded, *_usual(folded)] if is_name or (capital and not _usual(folded)) else _spellings(folded)
+    ):
+        if senses := _ranked(dictionary, spelling, capital, classical):
+            return senses + numeral
         for enclitic, meaning in _ENCLITICS.items():
-            if spelling.endswith(enclitic) and (parses := dictionary.parses(spelling[: -len(enclitic)])):
-                shown = enclitic.replace("ue", "ve") if enclitic == "ue" else enclitic
+            host = spelling.removesuffix(fold(enclitic))
+            if host != spelling and (senses := _ranked(dictionary, host, capital, classical)):
                 return tuple(
-                    Sense(f"{sense.lemma} + -{shown}", sense.form, f"{sense.meaning} (+ {meaning})")
-                    for sense in _ranked(dictionary, parses, word[0].isupper(), classical)
+                    Sense(f"{s.lemma} + -{enclitic}", s.form, f"{s.meaning} (+ {meaning})") for s in senses
                 )
+    if is_name:
+        return (Sense(word, NAME, word.title()),)
+    if pair := _WITH_IPSE.fullmatch(folded):
+        return _senses(dictionary, f"{pair[1]} {pair[2]}", classical)
+    if not capital and (pair := _PREFIX.fullmatch(folded)):
+        senses = _ranked(dictionary, pair[2], capital, classical)
+        return tuple(Sense(f"{pair[1]}- + {s.lemma}", s.form, f"{pair[1]}- + {s.meaning}") for s in senses)
     return ()
 
 
@@ -118,13 +142,16 @@ def _spellings(word: str) -> Iterator[str]:
                 yield word[: match.start()] + match.expand(usual) + word[match.end() :]
 
 
-def _ranked(dictionary: Dictionary, parses: list[Parse], capital: bool, classical: bool) -> tuple[Sense, ...]:
+def _ranked(dictionary: Dictionary, word: str, capital: bool, classical: bool) -> tuple[Sense, ...]:
     entries: defaultdict[int, dict[str, float]] = defaultdict(dict)
-    for entry, form, weight, diphthongs in parses:
+    for entry, form, weight, diphthongs in dictionary.parses(word):
         if diphthongs < 0 or (diphthongs and classical):
             weight *= 0.001
-        if dictionary.entry(entry)[0][0].isupper():
+        lemma, part, _ = dictionary.entry(entry)
+        if lemma[0].isupper():
             weight *= 5 if capital else 0.3
+        if (lemma, part) == (word, "pron."):
+            weight *= 20  # quis is also an old form of quibus
         entries[entry][form] = max(weight, entries[entry].get(form, 0))
     # WORDS often has several entries for one word. The likeliest gives the meaning, and all give forms.
     meanings: dict[tuple[str, str], str] = {}
@@ -133,9 +160,10 @@ def _ranked(dictionary: Dictionary, parses: list[Parse], capital: bool, classica
         lemma, part, meaning = dictionary.entry(entry)
         meanings.setdefault((lemma, part), meaning)
         merged[lemma, part].update(entries[entry])
-    ranked = sorted(merged, key=lambda word: -merged[word].total())[:_MOST_SENSES]
+    ranked = sorted(merged, key=lambda each: (each[1] != _FIRST.get(word), -merged[each].total()))
     return tuple(
-        Sense(word[0], f"{word[1]} {_forms(merged[word])}".strip(), meanings[word]) for word in ranked
+        Sense(lemma, f"{part} {_forms(merged[lemma, part])}".strip(), meanings[lemma, part])
+        for lemma, part in ranked[:_MOST_SENSES]
     )
 
 

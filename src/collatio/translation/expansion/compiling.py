@@ -19,7 +19,7 @@ class Tables(TypedDict):
     weights: list[float]  # how common each entry is
     stems: dict[str, str]  # "entry,paradigm,diphthongs" for each use of the stem
     paradigms: list[dict[str, list[tuple[str, float, int]]]]  # for each ending: form, weight, diphthongs
-    forms: dict[str, float]  # how common each form is
+    forms: dict[str, float]  # how common each form is within its part of speech
 
 
 _ENTRY_WEIGHTS = {"A": 100, "B": 20, "C": 5, "D": 1.5, "E": 0.5}
@@ -117,8 +117,8 @@ _IRREGULAR = {
 def _lemma(entry: Row, headword: str, suffix: str) -> str:
     stem = entry["stem1"]
     if entry["pos"] in ("PRON", "PACK"):
-        if suffix == "dem":
-            return "idem"
+        if suffix == "dem" or stem == "h":
+            return "idem" if suffix else "hic"
         if stem.endswith("qu"):
             with_s = suffix in ("quam", "que", "piam", "nam") or stem == "aliqu"
             asks = not suffix and entry["pronoun_kind"] in ("INTERR", "INDEF")
@@ -148,6 +148,7 @@ def _paradigm(
             continue
         letters = fold(ending["ending"]) + suffix
         weight = _ENDING_WEIGHTS.get(ending["freq"], 0.005) * (0.1 if ending["age"] in "AB" else 1)
+        weight *= {"LOC": 0.01, "VOC": 0.1}.get(ending["case_val"], 1)
         form = _form(inflection)
         # Before d and q, m is often written n: eundem, quendam.
         for spelt in {letters, re.sub("m(?=[dq])", "n", letters)}:

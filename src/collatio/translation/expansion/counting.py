@@ -26,6 +26,7 @@ _WORKS = """abelard aelredus alanus albert alcuin alfonsi ambrose annales anselm
 _LEAST_WORD, _LEAST_PAIR = 2, frequencies.LEAST_PAIR
 _CLAUSE = re.compile(r"[^.;:?!]+")
 _WORD = re.compile(r"[^\W\d_]+")
+_NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")  # a capital within a sentence
 _ENGLISH = re.compile(r"\b(the|and|of)\b", re.IGNORECASE)  # the site's own headings and notes
 
 
@@ -39,15 +40,17 @@ def _texts(git_dir: str) -> Iterator[str]:
             lines = git("cat-file", "blob", f"{COMMIT}:{path}").splitlines()
             text = " ".join(line for line in lines if not _ENGLISH.search(line))
             # A word with a full stop after a few letters is mostly an editor's abbreviation.
-            yield re.sub(r"\b(?!est|sit|me|te|se|eo|ea|ei|nos|vos)\w{1,3}\.", ".", text).lower()
+            yield re.sub(r"\b(?!est|sit|me|te|se|eo|ea|ei|nos|vos)\w{1,3}\.", ".", text)
 
 
 def count(git_dir: str) -> None:
     words: Counter[str] = Counter()
+    capitals: Counter[str] = Counter()
     pairs: Counter[tuple[str, str]] = Counter()
     spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for text in _texts(git_dir):
-        text = text.replace("æ", "ae").replace("œ", "oe").replace("ë", "e").replace("j", "i")
+        capitals.update(key(" ".join(_NAME.findall(text))).split())
+        text = text.lower().replace("æ", "ae").replace("œ", "oe").replace("ë", "e").replace("j", "i")
         written = Counter(word for word in _WORD.findall(text) if word.isascii())
         keys = dict(zip(written, key(" ".join(written)).split(), strict=True))
         has_v = text.count("v") > len(text) / 300
@@ -73,6 +76,7 @@ def count(git_dir: str) -> None:
         format=1,
         words=np.frombuffer("\n".join(usual[word] for word in kept).encode(), np.uint8),
         counts=np.array([words[word] for word in kept], np.uint32),
+        names=np.array([capitals[word] > words[word] / 2 for word in kept]),
         pair_steps=np.diff([pair for pair, _ in paired], prepend=0),
         pair_counts=np.array([times for _, times in paired], np.uint32),
         letters=_letter_costs(kept),

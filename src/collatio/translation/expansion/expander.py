@@ -26,11 +26,14 @@ NOT_LATIN = "not-latin"
 ABBREVIATION, NO_WORD, JOINED, SPELLING = "abbreviation", "no known word", "joined", "spelling"  # in notes
 _DOUBT = 2.0  # a reading that is at least a seventh as likely as the best is kept beside it
 _CONTEXT = 0.7
+_GARBLED = -45  # the score of letters that hardly make a Latin word
+_SHORT = 400  # characters
 _ROUTINE, _FAR_FETCHED = 2.0, 5.0  # costs of reading the signs
 _OLD_LETTERS = str.maketrans("ſꝛꝺ", "srd") | str.maketrans(
     {"ﬁ": "fi", "ﬂ": "fl", "ﬅ": "st", "ﬆ": "st", "ﬀ": "ff"}
 )
 _ORDINAL = re.compile("([mdclxui]+)[\u0363-\u036f]+([mdclxui\u0363-\u036f]*)")
+_U_OR_V = re.compile("[uvUV]")
 _LONG_VOWEL = re.compile("(?<=[aeiouyAEIOUY])\u0304")
 _OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}]+", regex.V1)
 _PUNCTUATION = re.compile(r"[,:;.!?/)\]]*(?:[ \t]+|$)", re.MULTILINE)
@@ -75,7 +78,7 @@ class Expander:
     def resolve(self, text: str, *, latin: bool = False) -> list[Resolved] | None:
         """Every word as it is to be read, or None if the text is not Latin."""
         language = "lat" if latin else language_of(text)
-        if language not in (None, "lat"):
+        if language not in (None, "lat") and len(text) > _SHORT:
             return None
         found = list(tokens(text, self.words))
         marks_length = self._marks_length(found)
@@ -84,7 +87,7 @@ class Expander:
             each[0] if each else self.words.plain(token.written)
             for token, each in zip(found, choices, strict=True)
         ]
-        if not language and not self._looks_latin(text, found, choices, likeliest):
+        if language != "lat" and self._latin_share(text, found, likeliest) < (0.95 if language else 0.6):
             return None
         classical = writes_diphthongs(text)
         resolved = []
@@ -98,7 +101,7 @@ class Expander:
             best, *alternatives = (
                 self._dressed(each.text, token.written, classical) for each in (likeliest[at], *others)
             )
-            if not likeliest[at].known and likeliest[at].cost > _ROUTINE:
+            if _is_a_guess(likeliest[at], rivals=bool(others)):
                 best, alternatives = token.written, [best, *alternatives]  # a guess would only mislead
             elif likeliest[at].cost > _FAR_FETCHED:
                 alternatives.append(token.written)
@@ -141,22 +144,20 @@ class Expander:
         whole = sum(self.words.plain(word).known for word in bare)
         return whole >= 2 and whole > 0.7 * len(bare)
 
-    def _looks_latin(
-        self, text: str, found: list[Token], choices: list[list[Choice]], likeliest: list[Choice]
-    ) -> bool:
-        """For a text whose small words do not tell. Short words are Latin by chance too often to count."""
-        votes = [
-            best.known
-            for token, each, best in zip(found, choices, likeliest, strict=True)
-            if len(token.written) > 3 or (each and token.written != "&")
-        ] or [best.known for best in likeliest]
-        return sum(votes) >= 0.5 * (len(votes) + len(_OTHER_SCRIPT.findall(text)))
+    def _latin_share(self, text: str, found: list[Token], likeliest: list[Choice]) -> float:
+        """For a text too short for its small words to tell. They are Latin by chance too often to count."""
+        votes = [best.known for token, best in zip(found, likeliest, strict=True) if len(token.written) > 3]
+        votes = votes or [best.known for best in likeliest]
+        total = len(votes) + len(_OTHER_SCRIPT.findall(text))
+        return sum(votes) / total if total else 1
 
     def _spell(self, word: str) -> str:
         word = word.translate(_OLD_LETTERS)
+        if not _U_OR_V.search(word):
+            return word
         if (roman(word) and word.lower() not in ("ui", "uix")) or _is_ordinal(canonical(word)):
             return word
-        return with_u_and_v(word, self.words.counted.usual(self.words.plain(word).key))
+        return with_u_and_v(word, self.words.usual(word))
 
     def _dressed(self, full: str, written: str, classical: bool) -> str:
         """In the scribe's own spelling of ae, and with the capitals that were written."""
@@ -171,6 +172,12 @@ class Expander:
         if len(letters) > 1 and all(letter.isupper() for letter in letters):
             return full.upper()
         return full[0].upper() + full[1:] if written[0].isupper() else full
+
+
+def _is_a_guess(best: Choice, *, rivals: bool) -> bool:
+    if best.known:
+        return best.cost > _FAR_FETCHED and rivals
+    return best.cost > _ROUTINE or best.score < _GARBLED
 
 
 def _without_lengths(word: str) -> str:

@@ -36,6 +36,7 @@ class Frequencies:
             self.counts: list[int] = file["counts"].tolist()
             self._pairs = memoryview(file["pair_steps"].cumsum())
             self._pair_counts = memoryview(file["pair_counts"])
+            self._names = file["names"].tobytes()
             self._letters = file["letters"].tobytes()
         self.spellings = listed.split("\n")
         self._numbers = dict(zip(key(listed).split("\n"), range(len(self.counts)), strict=True))
@@ -47,6 +48,9 @@ class Frequencies:
 
     def usual(self, word: str) -> str | None:
         return None if (at := self._numbers.get(word)) is None else self.spellings[at]
+
+    def is_name(self, word: str) -> bool:
+        return (at := self._numbers.get(word)) is not None and bool(self._names[at])
 
     def guess(self, word: str) -> float:
         """The score of a word that was not counted, by how Latin its letters look."""

@@ -98,7 +98,9 @@ class Rules:
             endings = [ending for rest in rests for ending in self._spell(f"{rest}$")[:6]]
             endings += _CUT_ENDINGS.get(rest.strip("~'"), ())
             found += [
-                (cost + more - _STEM_BONUS, stem + end) for cost, stem in stems for more, end in endings
+                (cost + more - _STEM_BONUS, _joined(stem, end))
+                for cost, stem in stems
+                for more, end in endings
             ]
         return _finished(found)
 
@@ -119,6 +121,15 @@ class Rules:
                 ways += [(cost, letter + tail) for cost, tail in tails[at + 1]]
             tails[at] = sorted(ways)[:_BEAM]
         return tails[0]
+
+
+def _joined(stem: str, ending: str) -> str:
+    """The scribe may keep the stem's last i: ecclie beside eccle."""
+    return (
+        stem + ending[1:]
+        if stem[-1] == ending[:1] == "i" and len(ending) > 1 and ending != "is"
+        else stem + ending
+    )
 
 
 def _finished(options: Options) -> Options:

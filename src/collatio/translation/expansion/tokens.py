@@ -14,7 +14,7 @@ from collatio.translation.expansion.words import Choice, Words
 _LETTER = r"[\p{Latin}\p{M}\p{Co}⁊&⁹°]"
 # A 9 after letters is the sign for us, and a semicolon within a word follows q or b.
 _TOKEN = regex.compile(
-    rf"(?:9(?=[\p{{Ll}}\p{{M}}]{{3}})|[\p{{Latin}}\p{{Co}}⁊&])(?:{_LETTER}|(?<=\p{{Ll}}\p{{M}}*)9(?!\d)|(?<=[qb]\p{{M}}*);(?=\p{{Ll}}))*+"
+    rf"(?:9(?!br)(?=[\p{{Ll}}\p{{M}}⁹]{{3}})|[\p{{Latin}}\p{{Co}}⁊&])(?:{_LETTER}|(?<=\p{{Ll}}\p{{M}}*)9(?!\d)|(?<=[qb]\p{{M}}*);(?=\p{{Ll}}))*+"
     r"(?<![\d\p{L}--\p{Latin}--9]);?|(?<!\S)÷(?!\S)",
     regex.V1,
 )

@@ -12,6 +12,7 @@ from collatio.translation.expansion.lists import Listed
 from collatio.translation.expansion.spelling import fold, key, plain_e
 
 _UNCOUNTED_TRIED = 10
+_WELL_ATTESTED = 5
 _KEPT, _WITHIN = 4, 6.0
 _REMEMBERED = 200_000
 _NASAL = re.compile("[aeiou]~(?![aeiou])")
@@ -43,18 +44,28 @@ class Words:
     def is_tabled(self, word: str) -> bool:
         return bool(self._rules.whole(word))
 
+    def usual(self, text: str) -> str | None:
+        """How editors spell the word, as far as u and v go."""
+        word = self.plain(text).key
+        rare = self.counted.count(word) < _WELL_ATTESTED
+        return (self._dictionary.spelling(text) if rare and self._dictionary else None) or self.counted.usual(
+            word
+        )
+
     def _plain(self, text: str) -> Choice:
         """The word taken as it stands."""
         return self._scored(0, text, key(text))
 
     def _choices(self, word: str, capital: bool = False) -> list[Choice]:
-        """For a word in canonical form. One that had a `capital` may be a name that was never counted."""
+        """For a word in canonical form. One that had a `capital` is likely to be a name."""
         if meanings := self._listed.get(word):
             return _best([Choice(math.log(times), full, key(full), True) for full, times in meanings.items()])
         tabled = self._rules.whole(word) or self._rules.unmarked(word)
-        choices = self._score(sorted(self._rules.by_stem(word) + self._rules.by_signs(word)))
-        if not (tabled or capital) and _CONTRACTS.search(word) and max(choices).score < self.counted.once + 2:
-            choices += self._score(self._contractions(word))
+        choices = self._score(self._rules.by_signs(word))
+        choices += [choice for choice in self._score(sorted(self._rules.by_stem(word))) if choice.known]
+        if not tabled and _CONTRACTS.search(word) and max(choices).score < self.counted.once + 2:
+            found = self._score(self._contractions(word))
+            choices += [choice for choice in found if not capital or self.counted.is_name(choice.key)]
         # Where a table knows the word, frequency has only half a say.
         for cost, text in tabled:
             choice = self.plain(text)
