@@ -3,6 +3,7 @@
 import re
 
 from collatio.errors import UsageError
+from collatio.formats.leaf import standing
 from collatio.page import Page
 from collatio.text.geometry import line_number
 
@@ -30,11 +31,3 @@ def folio(page: Page) -> str:
         return f"image {page.name}"
     kind = "fol. " if _FOLIO.fullmatch(page.label) else "p. " if _PAGE.fullmatch(page.label) else ""
     return kind + page.label
-
-
-def standing(page: Page) -> str:
-    if not page.correction:
-        return "machine transcription, not checked by a person"
-    if page.correction.checked:
-        return "transcription checked by a person"
-    return "machine transcription with corrections, not fully checked by a person"

@@ -1,7 +1,22 @@
 """ALTO, versions 2 to 4."""
 
-from collatio.formats.xml import Element, in_order, local_name, number, points
-from collatio.page import Line, Point, Reading, Region, Word, bounds, corners, join_lines
+from collatio.formats.leaf import VERSION, Block, Leaf, around, box_of, standing
+from collatio.formats.xml import (
+    Element,
+    add,
+    in_order,
+    local_name,
+    new_root,
+    number,
+    points,
+    serialised,
+    written,
+)
+from collatio.page import Box, Line, Point, Reading, Region, Word, bounds, corners, join_lines
+from collatio.text.geometry import PlacedLine
+
+_NAMESPACE = "http://www.loc.gov/standards/alto/ns-v4#"
+_SCHEMA = "http://www.loc.gov/standards/alto/v4/alto-4-4.xsd"
 
 
 def read(root: Element) -> Reading:
@@ -64,3 +79,67 @@ def _outline(element: Element) -> list[Point]:
         return []
     (left, top), (width, height) = box
     return corners((left, top, left + width, top + height))
+
+
+def write(leaf: Leaf) -> bytes:
+    """ALTO 4.4."""
+    root = new_root("alto", _NAMESPACE, _SCHEMA)
+    root.set("SCHEMAVERSION", "4.4")
+    description = add(root, "Description")
+    add(description, "MeasurementUnit", "pixel")
+    add(add(description, "sourceImageInformation"), "fileName", leaf.image)
+    processing = add(description, "Processing", ID="processing")
+    add(processing, "processingStepDescription", standing(leaf.page))
+    software = add(processing, "processingSoftware")
+    add(software, "softwareName", "Collatio")
+    add(software, "softwareVersion", VERSION)
+
+    kinds = [block.kind for block in leaf.blocks] + [each.line.kind for each in leaf.lines if each.line.kind]
+    tags = {kind: f"kind{number}" for number, kind in enumerate(dict.fromkeys(kinds), 1)}
+    holder = add(root, "Tags")
+    for kind, name in tags.items():
+        add(holder, "OtherTag", ID=name, LABEL=kind)
+
+    (width, height), label = leaf.size, leaf.page.label or None
+    numbers = {"PHYSICAL_IMG_NR": leaf.page.order or 1, "PRINTED_IMG_NR": label}
+    page = add(add(root, "Layout"), "Page", ID="page", WIDTH=width, HEIGHT=height, **numbers)
+    space = add(page, "PrintSpace", **_place((0, 0, width, height)))
+    for place, block in enumerate(leaf.blocks, 1):
+        if not block.cells:
+            _write_block(space, f"r{place}", block, tags)
+            continue
+        # ALTO has no rows and columns, so a cell's ID tells them.
+        table = add(space, "ComposedBlock", ID=f"r{place}", TYPE="table", **_place(bounds(block.polygon)))
+        for (row, column), lines in block.cells.items():
+            _write_block(table, f"r{place}_row{row}_col{column}", Block("table", around(lines), lines), tags)
+    return serialised(root)
+
+
+def _write_block(parent: Element, name: str, block: Block, tags: dict[str, str]) -> None:
+    element = add(parent, "TextBlock", ID=name, TAGREFS=tags[block.kind], **_place(bounds(block.polygon)))
+    add(add(element, "Shape"), "Polygon", POINTS=written(block.polygon, " "))
+    for place, placed in enumerate(block.lines, 1):
+        _write_line(element, f"{name}_l{place}", placed, tags)
+
+
+def _write_line(parent: Element, name: str, placed: PlacedLine, tags: dict[str, str]) -> None:
+    line = placed.line
+    about = {"BASELINE": written(line.baseline, " "), "BASEDIRECTION": line.direction}
+    element = add(
+        parent,
+        "TextLine",
+        ID=name,
+        TAGREFS=tags.get(line.kind or ""),
+        **about,
+        **_place(bounds(line.polygon)),
+    )
+    add(add(element, "Shape"), "Polygon", POINTS=written(line.polygon, " "))
+    for place, (word, _, _) in enumerate(placed.words):
+        if place:
+            add(element, "SP")
+        add(element, "String", CONTENT=word.text, WC=word.confidence, **_place(box_of(word)))
+
+
+def _place(box: Box) -> dict[str, int]:
+    left, top, right, bottom = box
+    return {"HPOS": left, "VPOS": top, "WIDTH": right - left, "HEIGHT": bottom - top}

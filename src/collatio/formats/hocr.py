@@ -1,9 +1,11 @@
 """hOCR, as Tesseract and kraken write it."""
 
 import re
+from collections.abc import Iterable
 
-from collatio.formats.xml import Element, number, points
-from collatio.page import Box, Line, Reading, Region, Word, corners, join_lines
+from collatio.formats.leaf import VERSION, Leaf, box_of
+from collatio.formats.xml import Element, add, new_root, number, points, serialised
+from collatio.page import Box, Line, Reading, Region, Word, bounds, corners, join_lines
 
 _LINES = {"ocr_line", "ocrx_line", "ocr_header", "ocr_footer", "ocr_caption", "ocr_textfloat"}
 
@@ -64,3 +66,44 @@ def _box(element: Element) -> Box | None:
 def _outline(element: Element) -> list[tuple[int, int]]:
     box = _box(element)
     return corners(box) if box else []
+
+
+def write(leaves: Iterable[Leaf]) -> bytes:
+    root = new_root("html", "http://www.w3.org/1999/xhtml")
+    head, body = add(root, "head"), add(root, "body")
+    add(head, "meta", charset="utf-8")
+    add(head, "meta", name="ocr-system", content=f"Collatio {VERSION}")
+    add(
+        head,
+        "meta",
+        name="ocr-capabilities",
+        content="ocr_page ocr_carea ocr_par ocr_line ocrx_word ocrp_wconf ocrp_dir",
+    )
+    for place, leaf in enumerate(leaves):
+        if not place:
+            add(head, "title", leaf.title)
+        image = leaf.image.replace('"', '\\"')
+        title = f'{_bbox((0, 0, *leaf.size))}; ppageno {place}; image "{image}"'
+        # A browser takes an element that closes itself for one left open.
+        page = add(
+            body, "div", None if leaf.blocks else "", class_="ocr_page", id=f"page_{place + 1}", title=title
+        )
+        for block in leaf.blocks:
+            area = add(page, "div", class_="ocr_carea", title=_bbox(bounds(block.polygon)))
+            paragraph = add(area, "p", class_="ocr_par", title=area.get("title"))
+            for line, _, _, words in block.lines:
+                row = add(
+                    paragraph,
+                    "span",
+                    class_="ocr_line",
+                    dir=line.direction,
+                    title=_bbox(bounds(line.polygon)),
+                )
+                for word, _, _ in words:
+                    sure = "" if word.confidence is None else f"; x_wconf {round(100 * word.confidence)}"
+                    add(row, "span", word.text, class_="ocrx_word", title=_bbox(box_of(word)) + sure)
+    return serialised(root, "<!DOCTYPE html>")
+
+
+def _bbox(box: Box) -> str:
+    return "bbox " + " ".join(map(str, box))

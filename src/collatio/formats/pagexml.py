@@ -2,13 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from itertools import groupby
 
-from collatio.formats.xml import Element, in_order, number, points
-from collatio.page import Line, Point, Reading, Region, Word, bounds, join_lines
+from collatio.formats.leaf import VERSION, Leaf, around, box_of, standing
+from collatio.formats.xml import Element, add, in_order, new_root, number, points, serialised, written
+from collatio.page import Line, Point, Reading, Region, Word, bounds, corners, join_lines
+from collatio.text.geometry import PlacedLine
 
 _STRUCTURE = re.compile(r"structure\s*\{[^}]*type:([^;}]+)")
 _LINE_ORDER = re.compile(r"readingOrder\s*\{[^}]*index:\s*(\d{1,9})")
+_TYPES = {"text": "paragraph", "margin": "marginalia", "gloss": "marginalia"}
+_DIRECTIONS = {"ltr": "left-to-right", "rtl": "right-to-left"}
 
 
 def read(root: Element) -> Reading:
@@ -120,3 +125,70 @@ def _points(element: Element, child: str) -> list[Point]:
 def _kind(element: Element) -> str | None:
     custom = _STRUCTURE.search(element.get("custom", ""))
     return element.get("type") or (custom[1] if custom else None)
+
+
+def write(leaf: Leaf, year: int = 2019) -> bytes:
+    """PAGE of 2019, or of 2013, which Transkribus takes."""
+    namespace = f"http://schema.primaresearch.org/PAGE/gts/pagecontent/{year}-07-15"
+    root = new_root("PcGts", namespace, f"{namespace}/pagecontent.xsd")
+    metadata, now = add(root, "Metadata"), datetime.now(UTC).isoformat(timespec="seconds")
+    about = {
+        "Creator": f"Collatio {VERSION}",
+        "Created": now,
+        "LastChange": now,
+        "Comments": standing(leaf.page),
+    }
+    for name, text in about.items():
+        add(metadata, name, text)
+    page = add(root, "Page", imageFilename=leaf.image, imageWidth=leaf.size[0], imageHeight=leaf.size[1])
+    if not leaf.blocks:
+        return serialised(root)
+    order = add(add(page, "ReadingOrder"), "OrderedGroup", id="order")
+
+    def region(tag: str, name: str, kind: str, polygon: list[Point], more: str = "") -> Element:
+        add(order, "RegionRefIndexed", index=len(order), regionRef=name)
+        kind = re.sub("[;{}]", "", kind)
+        custom = f"readingOrder {{index:{len(order) - 1};}} structure {{type:{kind};}}{more}"
+        element = add(page, tag, id=name, type=_TYPES.get(kind), custom=custom)
+        add(element, "Coords", points=written(polygon))
+        return element
+
+    for place, block in enumerate(leaf.blocks, 1):
+        if not block.cells:
+            _write_lines(region("TextRegion", f"r{place}", block.kind, block.polygon), block.lines, year)
+        table = (
+            region("TableRegion", f"r{place}", "table", block.polygon)
+            if block.cells and year > 2013
+            else None
+        )
+        for (row, column), lines in block.cells.items():
+            name = f"r{place}_row{row}_col{column}"
+            if table is None:  # the older schema has no cells
+                cell = region(
+                    "TextRegion", name, "cell", around(lines), f" cell {{row:{row}; col:{column};}}"
+                )
+            else:
+                cell = add(table, "TextRegion", id=name)
+                add(cell, "Coords", points=written(around(lines)))
+                add(add(cell, "Roles"), "TableCellRole", rowIndex=row, columnIndex=column)
+            _write_lines(cell, lines, year)
+    return serialised(root)
+
+
+def _write_lines(region: Element, lines: list[PlacedLine], year: int) -> None:
+    region.set("readingDirection", _DIRECTIONS[lines[0].line.direction or "ltr"])
+    for place, (line, _, _, words) in enumerate(lines):
+        name, direction = (
+            f"{region.get('id')}_l{place + 1}",
+            _DIRECTIONS[line.direction or "ltr"] if year > 2013 else None,
+        )
+        custom = f"readingOrder {{index:{place};}}" + f" structure {{type:{line.kind};}}" * bool(line.kind)
+        element = add(region, "TextLine", id=name, custom=custom, readingDirection=direction)
+        add(element, "Coords", points=written(line.polygon))
+        add(element, "Baseline", points=written(line.baseline))
+        for count, (word, _, _) in enumerate(words, 1):
+            child = add(element, "Word", id=f"{name}_w{count}")
+            add(child, "Coords", points=written(corners(box_of(word))))
+            add(add(child, "TextEquiv", conf=word.confidence), "Unicode", word.text)
+        add(add(element, "TextEquiv", conf=line.confidence), "Unicode", line.text)
+    add(add(region, "TextEquiv"), "Unicode", "\n".join(placed.line.text for placed in lines))

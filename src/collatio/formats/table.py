@@ -1,14 +1,20 @@
 """Spreadsheets and CSV: either a table on one page, or a list of pages and their texts."""
 
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from collatio.errors import InputError
+from collatio.formats.leaf import Leaf
 from collatio.formats.names import page_name
-from collatio.page import Reading
+from collatio.page import Reading, bounds
 from collatio.text.files import read_table
+from collatio.text.geometry import line_number
 
 NAME_COLUMNS = ("page", "id", "page_id", "file", "filename", "file_name", "image", "image_name", "name")
 _TEXT_COLUMNS = ("text", "transcription", "ground_truth", "gt")
+_HEADINGS = "page label status checked line text region row column confidence left top right bottom"
 
 
 def column_key(heading: str) -> str:
@@ -44,3 +50,39 @@ def read(path: Path) -> Reading | dict[str, Reading]:
     for name, record in listed:  # several rows of one page are its lines
         lines.setdefault(name, []).append(record[column])
     return {name: Reading(text="\n".join(texts)) for name, texts in lines.items()}
+
+
+def line_rows(leaves: Iterable[Leaf]) -> Iterator[Sequence[object]]:
+    """A row for each line or cell, and one without text for a page that has none."""
+    yield _HEADINGS.split()
+    for leaf in leaves:
+        page = leaf.page
+        about = [page.name, page.label, page.status, "yes" if leaf.checked else "no"]
+        if not leaf.lines:
+            yield about + [""] * 10
+        for block in leaf.blocks:
+            for line, start, _, _ in block.lines:
+                cell = [place + 1 for place in line.cell] if line.cell else ["", ""]
+                box = [""] * 4 if start in leaf.guessed else bounds(line.polygon)
+                yield [
+                    *about,
+                    line_number(page.text, start),
+                    line.text,
+                    block.kind,
+                    *cell,
+                    line.confidence,
+                    *box,
+                ]
+
+
+def write(rows: Iterable[Sequence[object]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(
+        [inert(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )
+    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel assumes another encoding
+
+
+def inert(text: str) -> str:
+    """A spreadsheet would run a text that begins like a formula."""
+    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text

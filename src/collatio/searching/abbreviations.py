@@ -49,7 +49,7 @@ _WORDS = {
     "ul": "uel",
     "xps": "christus",
 }
-_CONTRACTED = re.compile(f"({'|'.join(_STEMS)})([aeiou]|[aeou]m|[aeio]s|ae|ia|ibus|[ao]rum)")
+_CONTRACTED = re.compile(f"({'|'.join(_STEMS)})([aeiou]|[aeou]m|[aeio]s|ae|ia|ibus|[ao]rum)(q;)?")
 _STROKE = "\u0303"
 _STROKES = str.maketrans({"\u0304": _STROKE, "\u0305": _STROKE, "ſ": "s", "v": "u"})
 _CROSSED = str.maketrans("łđħƀ", "ldhb", _STROKE + "\u0336")
@@ -99,8 +99,10 @@ def spellings(written: str) -> tuple[str, ...]:
     found = [_RAISED_VOWEL.sub(_lowered, each) for each in (likely, other)]
     if (bare := word.translate(_CROSSED)) != word:
         contracted = _CONTRACTED.fullmatch(bare.replace("b;", "bus"))
-        if bare in _WORDS or contracted:
-            found.insert(0, _STEMS[contracted[1]] + contracted[2] if contracted else _WORDS[bare])
+        if bare in _WORDS:
+            found.insert(0, _WORDS[bare])
+        elif contracted:
+            found.insert(0, _STEMS[contracted[1]] + contracted[2] + "que" * bool(contracted[3]))
     return tuple(dict.fromkeys(found))
 
 

@@ -20,7 +20,7 @@ class Match(BaseModel):
     start: int  # in the page's text
     end: int
     line: int  # from 1
-    edits: int  # 0 for an exact match
+    edits: float  # 0 for an exact match; a letter of like shape counts as half
     boxes: list[Box]
     before: str
     after: str

@@ -10,6 +10,7 @@ import watchfiles
 from collatio.workspace import Workspace
 
 _PATIENCE = 0.5  # seconds
+_MOST_SILENCES = 3  # then this disk reports nothing, and waiting for it is no use
 
 
 class Changes:
@@ -27,8 +28,9 @@ class Changes:
             yield_on_timeout=True,
             force_polling=False,
         )
-        self._working = True
-        self._reported()  # starts the watch
+        self._silences = 0  # in a row
+        with suppress(OSError, RuntimeError):
+            next(self._events)  # starts the watch
 
     def since_last(self) -> set[str] | None:
         """The names that may have changed, or None if any may have."""
@@ -48,12 +50,13 @@ class Changes:
         marker, paths = self._root / self._workspace.private.name / f"{uuid.uuid4().hex}.seen", set()
         deadline = time.monotonic() + _PATIENCE
         with suppress(OSError, RuntimeError, StopIteration):  # a disk or system that cannot be watched
-            while self._working and time.monotonic() < deadline:
+            while self._silences < _MOST_SILENCES and time.monotonic() < deadline:
                 marker.touch()
                 marker.unlink()
                 paths |= {Path(path) for _, path in next(self._events)}
                 if marker in paths:
+                    self._silences = 0
                     ours = (path for path in paths if not path.is_relative_to(marker.parent))
                     return {path.relative_to(self._root) for path in ours}
-        self._working = False
+        self._silences += 1
         return None

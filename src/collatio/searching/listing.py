@@ -72,7 +72,7 @@ def pages(
     total = db.execute(f"SELECT count(*) FROM pages WHERE {where}", values).fetchone()[0]
     query = f"FROM pages WHERE {where} ORDER BY {_ORDERS[sort]} LIMIT :limit OFFSET :offset"
     rows = db.execute(f'SELECT *, place AS "order" {query}', values)
-    rows.row_factory = sqlite3.Row  # type: ignore[assignment]
+    rows.row_factory = sqlite3.Row
     return Listing(total=total, rows=[Row(**row) for row in rows])
 
 

@@ -10,16 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from rapidfuzz.distance import Levenshtein
 
 from collatio.searching import vocabulary
 from collatio.searching.query import Phrase, Sought, expression
 from collatio.searching.terms import BREAK
-from collatio.searching.tolerance import least_error, most_edits
+from collatio.searching.tolerance import most_edits, weigh
 
 Edits = NDArray[np.float32]  # for each page by id, infinite where it has no match
 
-_MOST_SPELLINGS = 2500  # tried for a query, the nearest first
+_MOST_SPELLINGS = 5000  # tried for a query, the nearest first
 _MOST_READ = 2500  # pages looked through for a misread phrase
 _ARABIC = re.compile("[\u0621-\u064a]{3,}")
 # Conjunctions, prepositions and the article are written as part of the next word.
@@ -29,7 +28,7 @@ _CLITICS = [
 
 
 class Found(NamedTuple):
-    edits: int
+    edits: float
     first: int  # places among the terms
     last: int
 
@@ -38,7 +37,7 @@ class Spelling(NamedTuple):
     """A word as it may stand on a page."""
 
     terms: tuple[str, ...]
-    edits: int = 0
+    edits: float = 0
     least_error: float = 0  # of the page
 
 
@@ -124,12 +123,15 @@ class Matcher:
                 if least <= error and tuple(terms[place : place + len(spelling)]) == spelling:
                     yield Found(edits, place, place + len(spelling) - 1)
 
-    def _beside(self, word: Sought, term: str, error: float) -> int | None:
+    def _beside(self, word: Sought, term: str, error: float) -> float | None:
         """The rest of a phrase vouches for a short word, which may then have an edit too."""
-        edits = Levenshtein.distance(word.term, term[: len(word.term)] if word.prefix else term)
-        if edits and self._fuzzy and term != BREAK and not word.term.isdigit():
-            return edits if edits <= max(len(word.term) > 2, most_edits(len(word.term), error)) else None
-        return None if edits else 0
+        found = term[: len(word.term)] if word.prefix else term
+        if found == word.term:
+            return 0
+        if not self._fuzzy or term == BREAK or word.term.isdigit():
+            return None
+        edits, least = weigh(word.term, found)
+        return edits if least <= error or edits <= min(1, len(word.term) / 3) else None
 
     def _near_anchor(self) -> Edits:
         word, groups = self._phrase[self._anchor], defaultdict(list)
@@ -154,16 +156,11 @@ class Matcher:
         if most := most_edits(len(term)):
             # Broken by a stray space, or over two lines without a hyphen.
             found += [Spelling((term[:cut], term[cut:]), 1) for cut in range(2, len(term) - 1)]
-            near = sorted(
-                (edits, other) for other, edits in vocabulary.near(self._pages.db, term, most).items()
-            )
+            weighed = ((*weigh(term, other), other) for other in vocabulary.near(self._pages.db, term, most))
+            near = sorted(each for each in weighed if each[0] and each[1] <= 1)
             limit = int(_MOST_SPELLINGS * self._share)
             self.complete &= len(near) <= limit
-            found += [
-                Spelling((other,), edits, least_error(len(term), edits) or 0)
-                for edits, other in near[:limit]
-                if edits
-            ]
+            found += [Spelling((other,), edits, least) for edits, least, other in near[:limit]]
         return found
 
     @cached_property

@@ -51,7 +51,7 @@ def answer(
                 hits.append(one)
     size, unreadable, waiting = db.execute(_COUNTS).fetchone()
     return Answer(
-        query=query,
+        query=query.encode(errors="replace").decode(),  # a terminal may send bytes that are no text
         hits=hits,
         total=len(found),
         exact=exact,

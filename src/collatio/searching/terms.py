@@ -51,7 +51,7 @@ def tokens(text: str) -> list[Token]:
 def passages(text: str, expansions: Sequence[Span] = ()) -> list[list[Token]]:
     """The text's words, then the stretches that can be read in another way too."""
     words = tokens(text)
-    halves, first, second = {}, {}, {}
+    halves, first, second = (dict[int, list[Token]]() for _ in range(3))
     for place, (term, start, end) in enumerate(words):
         written = text[start:end]
         if written.isascii() and written.isalnum():

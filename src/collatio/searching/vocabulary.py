@@ -44,19 +44,19 @@ def add(db: sqlite3.Connection, terms: Iterable[str]) -> None:
         db.execute("INSERT INTO vocabulary VALUES (NULL, ?, ?, ?, ?, ?)", row)
 
 
-def near(db: sqlite3.Connection, term: str, edits: int) -> dict[str, int]:
-    """The terms within so many edits, each with its distance. Some may be on no page any more."""
+def near(db: sqlite3.Connection, term: str, edits: int) -> set[str]:
+    """The terms within so many edits. Some may be on no page any more."""
     if len(term) > LONGEST:
-        return {}
-    sketch, candidates = _sketches(np.array([term]))[0], []
+        return set()
+    sketch, candidates = _sketches(np.array([term]))[0], list[str]()
     query = "SELECT letters, bytes, sketches, terms FROM vocabulary WHERE letters BETWEEN ? AND ?"
     for letters, width, stored, terms in db.execute(query, (len(term) - edits, len(term) + edits)):
         sketches, longer = np.frombuffer(stored, "<u8"), letters - len(term)
         places = np.flatnonzero(_at_most(sketch & ~sketches, edits - max(longer, 0)))
         places = places[_at_most(sketches[places] & ~sketch, edits + min(longer, 0))]
         candidates += map(bytes.decode, np.frombuffer(terms, f"S{width}")[places].tolist())
-    found = process.extract(term, candidates, scorer=Levenshtein.distance, score_cutoff=edits, limit=None)
-    return {other: int(distance) for other, distance, _ in found}
+    distances = process.cdist([term], candidates, scorer=Levenshtein.distance)[0]
+    return {candidates[place] for place in np.flatnonzero(distances <= edits)}
 
 
 def _sketches(terms: NDArray[np.str_]) -> NDArray[np.uint64]:

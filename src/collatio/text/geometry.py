@@ -20,6 +20,11 @@ class PlacedLine(NamedTuple):
     words: list[PlacedWord]
 
 
+def has_places(page: Page) -> bool:
+    readings = page.lines, *(reading.lines for reading in page.readings)
+    return any(line.polygon for lines in readings for line in lines)
+
+
 def laid_out(page: Page) -> Page:
     """The page with lines that spell its text. Where its own have no places, another reading lends them."""
     own = Reading(lines=page.lines, regions=page.regions, size=page.size, rotation=page.rotation)
