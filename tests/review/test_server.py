@@ -4,13 +4,14 @@ import shutil
 import signal
 import subprocess
 import sys
+import zipfile
 
 import httpx
 import pytest
 from PIL import Image
 
 import collatio
-from collatio.page import Step
+from collatio.page import Reading, Step
 
 
 @pytest.mark.parametrize(
@@ -104,6 +105,7 @@ def test_a_changed_scan_is_pointed_out(library):
 def test_moved_scans_are_relinked_by_their_content(library, tmp_path):
     for file in ("box/1.png", "box/2.png"):
         library.add(file, library.reading_of(["a"]))
+    collatio.catalogue(library.out, document="scans", confirm=["scribe=Johannes"])
     moved = library.scans.rename(tmp_path / "elsewhere")
     Image.new("L", (9, 9)).save(moved / "box" / "2.png")
     answer = library.get("image", name="box/1")
@@ -116,6 +118,7 @@ def test_moved_scans_are_relinked_by_their_content(library, tmp_path):
         410,
     ]
     assert library.workspace.page("leaf").document.location == str(moved)
+    assert library.get("catalogue", name="leaf").json()["scribe"] == "Johannes"
     assert library.workspace.names() == ["leaf", "box/1", "box/2"]
 
 
@@ -128,6 +131,16 @@ def test_reading_again_keeps_the_correction(library, tmp_path):
     assert library.text()[0] == "Jn principio erat uerbũ"
     assert library.tab().rows[0]["words"][1]["readings"][engine] == "prinzipio"
     assert "Unknown engine" in library.post("read", {"engine": "oracle"}, name="leaf").text
+
+
+def test_an_export_says_which_pages_it_lacks(library):
+    library.add("torn.jpg", Reading(finish="error", error="no luck"))
+    library.tab().put(0, 0, "Jn").save()
+    answer = library.post("export", {"format": "txt"}).raise_for_status()
+    with zipfile.ZipFile(io.BytesIO(answer.content)) as archive:
+        assert archive.read("leaf.txt").startswith(b"Jn principio")
+        assert archive.read("LEFT OUT.log").startswith(b"torn: ")
+    assert "no page that is checked" in library.post("export", {"format": "txt", "pages": "checked"}).text
 
 
 def test_the_command(library, cli, tmp_path):

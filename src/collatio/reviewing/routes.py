@@ -13,6 +13,7 @@ from collatio.errors import EngineError, UsageError
 from collatio.page import Page
 from collatio.pipeline.transcription import transcribe
 from collatio.reviewing import images, versions
+from collatio.reviewing.downloads import Wish, download
 from collatio.reviewing.history import History
 from collatio.reviewing.relinking import relink
 from collatio.reviewing.saving import Edit, save
@@ -121,6 +122,12 @@ class Routes:
 
     def get_citation(self, name: str, start: int, end: int) -> str:
         return exporting.citation(self._page(name), start, end)
+
+    def get_formats(self) -> Json:
+        return {name: {"about": each.about, "by": each.by} for name, each in exporting.FORMATS.items()}
+
+    def post_export(self, body: Wish, name: str | None = None) -> Response:
+        return download(self._workspace, body, self._page(name) if name else None)
 
     def get_expansion(self, name: str) -> Json:
         """The stored one, which may follow the user's own rules, while it fits the text."""

@@ -3,7 +3,7 @@
 import { address, get, link } from "./api.js";
 import { counted, empty, h, icon, number, put } from "./dom.js";
 import { masthead } from "./masthead.js";
-import { flushAll } from "./page/saving.js";
+import { tryToFlush } from "./page/saving.js";
 import { badge, estimate, folio, gauge } from "./status.js";
 
 const FILTERS = { all: "All", unchecked: "To check", for_person: "Sent to you", flagged: "Flagged", unreadable: "Poorly read", failed: "Failed", waiting: "Not read yet", checked: "Checked" };
@@ -17,7 +17,7 @@ export async function collectionView({ from, ...asked }, show, signal) {
   const { show: filter = "all", sort, document, named } = asked;
   const patience = empty("Listing the pages", h("p", {}, "The first time, a large collection takes a few minutes."));
   const slow = setTimeout(() => show("Collection", masthead(), h("main", {}, patience)), 700);
-  const [found, documents] = await flushAll()
+  const [found, documents] = await tryToFlush()
     .then(() => Promise.all([get("pages", { show: filter, sort, document, named, offset }), get("documents")]))
     .finally(() => clearTimeout(slow));
   const counts = { ...found.counts, all: found.counts.total, unchecked: found.counts.total - found.counts.checked };

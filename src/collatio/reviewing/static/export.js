@@ -1,20 +1,18 @@
 // Downloading pages in another format, with their corrections.
 
 import { get, send } from "./api.js";
-import { counted, dialog, field, form, h, put, toast } from "./dom.js";
+import { dialog, field, form, h, put, toast } from "./dom.js";
 import { flushAll } from "./page/saving.js";
 
 export async function showExport(page) {
   const formats = await get("formats").catch((error) => toast(error.message));
   if (!formats) return;
-  const choice = (name, options) => h("select", { name }, options.filter(Boolean).map(([value, words]) => h("option", { value }, words)));
-  const about = h("span");
-  const format = choice("format", Object.keys(formats).map((name) => [name, name]));
-  const describe = () => put(about, formats[format.value]);
-  format.addEventListener("change", describe);
-  describe();
-  const pages = choice("pages", [page && ["page", "This page"], page?.document && ["document", "This document"], ["all", "The whole collection"], ["checked", "The checked pages"]]);
-  const by = choice("by", [["page", "One for each page"], ["document", "One for each document"]]);
+  const options = (entries) => entries.filter(Boolean).map(([value, words]) => h("option", { value }, words));
+  const by = h("select", { name: "by" });
+  const offerUnits = () => put(by, options(formats[format.value].by.map((unit) => [unit, `One for each ${unit}`])));
+  const format = h("select", { name: "format", autofocus: true, onchange: offerUnits }, options(Object.entries(formats).map(([name, { about }]) => [name, `${about} (${name})`])));
+  offerUnits();
+  const pages = h("select", { name: "pages" }, options([page && ["page", "This page"], page?.document && ["document", "This document"], ["all", "The whole collection"], ["checked", "The checked pages"]]));
 
   async function download(values) {
     await flushAll();
@@ -23,9 +21,8 @@ export async function showExport(page) {
     h("a", { href, download: decodeURIComponent(response.headers.get("Collatio-File")) }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60000);
     box.close();
-    const [done, skipped] = ["Pages", "Skipped"].map((name) => Number(response.headers.get(`Collatio-${name}`)));
-    toast(`Exported ${counted(done, "page")}.`, skipped > 0 && ` Left out ${skipped}; the download says why.`);
+    toast(decodeURIComponent(response.headers.get("Collatio-Note")));
   }
 
-  const box = dialog("Export", form("Download", [field("Format", format, about), field("Pages", pages), field("Files", by)], download));
+  const box = dialog("Export", form("Download", [field("Format", format), field("Pages", pages), field("Files", by)], download));
 }

@@ -4,14 +4,14 @@ import { get, link } from "./api.js";
 import { pager } from "./collection.js";
 import { counted, empty, h, icon } from "./dom.js";
 import { masthead } from "./masthead.js";
-import { flushAll } from "./page/saving.js";
+import { tryToFlush } from "./page/saving.js";
 import { badge, folio } from "./status.js";
 
 const SHOWN = 3; // matches of one page
 
 export async function searchView({ q = "", exact, from }, show) {
   const offset = Math.max(0, parseInt(from) || 0);
-  await flushAll();
+  await tryToFlush();
   const answer = await get("search", { q, fuzzy: !exact, offset });
   const near = h("input", { type: "checkbox", checked: !exact, onchange: () => (location.hash = link("search", { q, exact: near.checked ? null : 1 })) });
   const caveats = [

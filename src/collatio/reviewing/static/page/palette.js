@@ -37,6 +37,7 @@ export function palette(first, page) {
       const [, sign, name] = entry.match(/^(.) (.*)/u);
       return h("button", { title: name, "aria-label": name, onmousedown: keepFocus, onclick: () => type(sign) }, /\p{M}/u.test(sign) ? `◌${sign}` : sign);
     };
+    keys.dir = sets.value === "Arabic" ? "rtl" : "ltr";
     put(keys, SIGNS[sets.value].map(key));
   }
 

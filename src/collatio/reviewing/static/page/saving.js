@@ -82,6 +82,9 @@ function tellOfClash(lines) {
 
 export const flushAll = () => Promise.all([...unsaved].map((saver) => saver.flush()));
 
+// For going on to another view. An edit that fails keeps being tried, and says so.
+export const tryToFlush = () => flushAll().catch(() => {});
+
 // Send what a reload cut short.
 export async function resume() {
   const left = [];
@@ -97,9 +100,9 @@ export async function resume() {
   addEventListener("pageshow", () => stash([]));
 }
 
-addEventListener("blur", () => flushAll().catch(() => {}));
+addEventListener("blur", tryToFlush);
 addEventListener("beforeunload", (event) => {
   if (!unsaved.size) return;
-  flushAll().catch(() => {});
+  tryToFlush();
   event.preventDefault();
 });

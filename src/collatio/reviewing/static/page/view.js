@@ -8,7 +8,7 @@ import { badge, estimate, folio } from "../status.js";
 import { copyCitation } from "./citation.js";
 import { showHistory, showReadAgain } from "./history.js";
 import { listen } from "./keys.js";
-import { flushAll, Saver } from "./saving.js";
+import { Saver, tryToFlush } from "./saving.js";
 import { scanPane } from "./scan.js";
 import { Sheet } from "./sheet.js";
 import { tabs } from "./tabs.js";
@@ -16,7 +16,7 @@ import { transcription } from "./transcription.js";
 import { wordsWithin } from "./words.js";
 
 export async function pageView({ name, at }, show, signal) {
-  await flushAll();
+  await tryToFlush();
   const sheet = new Sheet(await get("page", { name }));
   const saver = new Saver(sheet);
   const scan = scanPane(sheet, () => dispatchEvent(new HashChangeEvent("hashchange")));
