@@ -9,9 +9,10 @@ from collatio.reviewing.drafts import Draft
 from collatio.text.letters import bare
 from collatio.text.pairing import pair
 from collatio.text.placing import Sheet
-from collatio.workspace.corrections import GAPS, PERSON, covered, word_spans
+from collatio.workspace.corrections import PERSON, covered, word_spans
 
 _SURE = 0.7  # a word that is less likely than this to be right is in doubt
+_GAPS = ("omission", "unmatched")
 _NOTES = {
     "unsupported": "The ink does not bear this word out",
     "modernised": "The spelling seems to have been modernised",
@@ -36,15 +37,13 @@ def annotated(draft: Draft, page: Page) -> dict[str, Any]:
 
 def is_general(flag: Flag, page: Page) -> bool:
     """Whether a flag is about the page as a whole, so that marking its words would say nothing."""
-    if flag.kind in GAPS:
-        return not page.text.strip()
-    return flag.start == flag.end or flag.end - flag.start > max(100, len(page.text) / 2)
+    return flag.end == 0 or flag.end - flag.start > max(100, len(page.text) / 2)
 
 
 def _doubt(word: Word, flag: Flag | None) -> dict[str, str] | None:
     if word.source == PERSON:
         return None
-    if flag and flag.kind in GAPS:
+    if flag and flag.kind in _GAPS:
         return {"kind": "gap", "note": f"Text may be missing next to this word. {sentence(flag.note)}"}
     if word.check in _NOTES:
         return {"kind": "unsupported", "note": _NOTES[word.check]}

@@ -10,7 +10,6 @@ from collatio.text.geometry import laid_out
 from collatio.text.placing import WORD, place, words_of
 
 PERSON = "person"  # the source of a word that someone typed or accepted
-GAPS = ("omission", "unmatched")  # flags that point between two words
 
 
 def apply(page: Page, correction: Correction, readings: Sequence[Reading]) -> None:
@@ -48,10 +47,12 @@ def word_spans(text: str) -> list[Span]:
 
 
 def covered(flag: Flag, spans: list[Span]) -> range:
-    """The words that a flag is about. For a gap, that is the word before it."""
+    """The words that a flag is about: for a gap the word before it, and for one without a span, all."""
+    if flag.end == 0:
+        return range(len(spans))
     stop = bisect_left(spans, flag.end, key=lambda span: span[0])
     if flag.start == flag.end:
-        return range(max(stop - 1, 0), min(max(stop, 1), len(spans)) if flag.kind in GAPS else 0)
+        return range(max(stop - 1, 0), stop)
     return range(bisect_right(spans, flag.start, key=lambda span: span[1]), stop)
 
 
@@ -70,7 +71,9 @@ def _open_flags(reading: Reading, text: str, lines: list[Line]) -> list[Flag]:
         if 2 * len(left) <= len(about):
             continue
         start, end = new[left[0]][0], new[left[-1]][1]
-        if flag.start < flag.end:
+        if flag.end == 0:
+            flags.append(flag)
+        elif flag.start < flag.end:
             flags.append(flag.model_copy(update={"start": start, "end": end}))
         elif len(new) - left[0] <= len(old) - about[0] or kept.get(about[0] + 1) == left[0] + 1:
             flags.append(flag.model_copy(update={"start": end, "end": end}))  # nothing has filled the gap

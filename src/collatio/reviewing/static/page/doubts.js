@@ -8,6 +8,7 @@ const CROP = [720, 200]; // pixels of the canvas
 export function doubtCard(sheet, scan) {
   const element = h("section", { class: "card", tabindex: -1, "aria-label": "The chosen word" });
   let choices = [];
+  let cropped = {}; // kept while the word is typed
 
   function go(step) {
     const doubts = sheet.doubts();
@@ -73,8 +74,9 @@ export function doubtCard(sheet, scan) {
   }
 
   function crop(word) {
-    const [box, { image }] = [word.box ?? bounds(sheet.rows[sheet.at.row].polygon), scan];
-    if (!box || !image.naturalWidth) return h("p", { class: "unplaced" }, box ? "" : "This word has no place on the scan");
+    const [box, { image }] = [word.doubt?.box ?? word.box ?? bounds(sheet.rows[sheet.at.row].polygon), scan];
+    if (!box || !image.complete || !image.naturalWidth) return h("p", { class: "unplaced" }, box ? "" : "This word has no place on the scan");
+    if (cropped.of === `${box} ${image.src}`) return cropped.canvas;
     const [width, height] = [box[2] - box[0], box[3] - box[1]];
     const scale = Math.min(CROP[0] / (1.3 * width + 1), CROP[1] / (1.6 * height + 1));
     const canvas = h("canvas", { width: CROP[0], height: CROP[1], role: "img", "aria-label": "The word on the scan" });
@@ -88,6 +90,7 @@ export function doubtCard(sheet, scan) {
     pen.fillStyle = "#fdfcf966";
     pen.fillRect(0, 0, side, CROP[1]);
     pen.fillRect(CROP[0] - side, 0, side, CROP[1]);
+    cropped = { of: `${box} ${image.src}`, canvas };
     return canvas;
   }
 

@@ -4,6 +4,8 @@ import { h, put } from "../dom.js";
 import { caretIn, setCaret } from "./caret.js";
 import { isRightToLeft, tokens } from "./words.js";
 
+const SAMPLE = 30; // lines that tell which way the page runs
+
 export function editor(sheet, signal) {
   const element = h("ol", { class: "lines script", "aria-label": "Transcription" });
   const items = new Map(); // by row id
@@ -15,17 +17,18 @@ export function editor(sheet, signal) {
   function draw() {
     const focused = element.contains(document.activeElement) && document.activeElement;
     const caret = focused && caretIn(focused);
-    element.dir = isRightToLeft(sheet.rows.map((row) => row.text).join("")) ? "rtl" : "ltr";
+    const dir = isRightToLeft(sheet.rows.slice(0, SAMPLE).map((row) => row.text).join("")) ? "rtl" : "ltr";
+    if (element.dir !== dir) element.dir = dir;
     element.classList.toggle("vouched", sheet.draft.checked);
     const ids = new Set(sheet.rows.map((row) => row.id));
     for (const [id, item] of items) if (!ids.has(id) && items.delete(id)) item.remove();
     let redrawn = false;
     sheet.rows.forEach((row, index) => {
-      if (!items.has(row.id)) items.set(row.id, h("li", {}, h("div", { contenteditable: "true", role: "textbox", spellcheck: "false", autocapitalize: "off", autocorrect: "off", translate: "no" })));
+      if (!items.has(row.id)) items.set(row.id, h("li", {}, h("div", { contenteditable: "true", role: "textbox", tabindex: -1, spellcheck: "false", autocapitalize: "off", autocorrect: "off", translate: "no" })));
       const item = items.get(row.id);
       const text = item.firstChild;
       if (element.children[index] !== item) element.insertBefore(item, element.children[index] ?? null);
-      text.ariaLabel = `Line ${index + 1}`;
+      if (item.index !== index) [item.index, text.ariaLabel] = [index, `Line ${index + 1}`];
       if (item.row === row || text === composing) return;
       item.row = row;
       item.classList.toggle("apart", index > 0 && (row.gap.includes("\n\n") || row.region !== sheet.rows[index - 1].region));
@@ -53,7 +56,8 @@ export function editor(sheet, signal) {
     single("current", ...rows);
     single("chosen", wordAt(sheet.at));
     // One stop for the Tab key, however long the page.
-    [...element.children].forEach((item, index) => (item.firstChild.tabIndex = index === (row ?? 0) ? 0 : -1));
+    element.querySelector('[tabindex="0"]')?.setAttribute("tabindex", -1);
+    textAt(row ?? 0)?.setAttribute("tabindex", 0);
     if (from !== "text" && rows.length === 1) rows[0].scrollIntoView({ block: "nearest" });
   }
 

@@ -28,7 +28,13 @@ export async function expanded(sheet) {
   for (const span of layer.spans) {
     copy(span.start);
     lines.at(-1).parts.push(expansion(span, letters.slice(span.start, span.end).join("")));
-    for (; done < span.end; done++) if (letters[done] === "\n") lines.push({ start: done + 1, parts: [] });
+    const broken = letters.slice(span.start, span.end).indexOf("\n");
+    done = span.end;
+    if (broken < 0) continue;
+    // A word that was broken goes whole on its first line, with its punctuation.
+    while (/\p{P}/u.test(letters[done] ?? "")) copy(done + 1);
+    lines.push({ start: span.start + broken + 1, parts: [] });
+    if (letters[done] === " ") done++;
   }
   copy(letters.length);
   const item = ({ start, parts }, at) =>
@@ -42,7 +48,7 @@ export async function expanded(sheet) {
 function expansion({ text, supplied, alternatives, note }, written) {
   const letters = [...text].map((letter, at) => (supplied.some(([start, end]) => start <= at && at < end) ? h("i", { class: "supplied" }, letter) : letter));
   const title = [`Written ${written}`, alternatives.length && `or ${alternatives.join(", ")}`, note].filter(Boolean).join("; ");
-  return h("span", { title, class: (alternatives.length > 0 || note !== "") && "doubt unsure" }, letters);
+  return h("span", { title, class: (alternatives.length > 0 || note.includes("no known word")) && "doubt unsure" }, letters);
 }
 
 export async function translated(sheet) {

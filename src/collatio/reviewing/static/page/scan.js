@@ -17,6 +17,7 @@ export function scanPane(sheet, reload) {
   const zoom = { in: () => viewport.zoom(1.5), out: () => viewport.zoom(1 / 1.5), whole: () => viewport.showWhole() };
   const tools = h("div", { class: "zoom" }, tool("plus", "Zoom in", zoom.in, "+"), tool("minus", "Zoom out", zoom.out, "−"), tool("fit", "Whole page", zoom.whole, "0"));
   const element = h("section", { class: "scan", "aria-label": "Scan" }, frame, hint, tools);
+  let drawn = [];
   let outlining; // the id of the row whose box is awaited
 
   function under(event) {
@@ -38,7 +39,8 @@ export function scanPane(sheet, reload) {
   }
 
   function draw() {
-    put(outlines, sheet.rows.map(polygon));
+    if (drawn.length !== sheet.rows.length || sheet.rows.some((row, at) => row.polygon !== drawn[at].polygon)) put(outlines, sheet.rows.map(polygon));
+    drawn = sheet.rows;
     put(marks, shapes(sheet.at));
   }
 

@@ -1,6 +1,7 @@
 // Zoom and pan by wheel, drag, pinch and keys. `stage` is as large as the scan, in the scan's own pixels.
 
 const SLIP = 5; // screen pixels that a click may move
+const LEGIBLE = 24; // screen pixels for the height of a word
 
 export class Viewport {
   x = 0;
@@ -58,8 +59,10 @@ export class Viewport {
     this.#set(width / 2 - (scale * (left + right)) / 2, spare > 0 ? spare / 2 : clamp(32 - top * scale, spare, 0), scale, false);
   }
 
-  // Pan only along an axis on which the box is out of sight.
+  // Zoom in only if the box is too small to read, and pan only along an axis on which it is out of sight.
   reveal(box) {
+    const legible = Math.min(LEGIBLE / (box[3] - box[1] || 1), (0.9 * this.#room[0]) / (box[2] - box[0] || 1));
+    if (this.scale < 0.6 * legible) this.zoom(legible / this.scale);
     const [x, y] = [this.x, this.y].map((shift, axis) => {
       const [low, high, side] = [box[axis] * this.scale, box[axis + 2] * this.scale, this.#room[axis]];
       const margin = axis ? 0.12 * side : 0;
