@@ -94,7 +94,7 @@ class Tab:
     def save(self, **changes):
         self.draft |= changes
         answer = self.send().raise_for_status().json()
-        self.take(answer["page"])
+        self.take(self.library.get("page", name=self.page["name"]).json())
         return answer
 
     def doubts(self):

@@ -29,12 +29,15 @@ def has_moved(page: Page) -> bool:
 
 def has_changed(workspace: Workspace, page: Page) -> bool:
     """Whether the file now holds another image than the one that was read."""
-    if not page.source or page.source.image_url or not page.digest:
-        return False
-    with suppress(InputError):
-        if stamp(Path(page.source.location)) != page.stamp:
-            origin = origin_of(page.source, workspace.private / "iiif")
-            return isinstance(origin, ImageFile) and not origin.page and origin.digest() != page.digest
+    # A book in one file would take too long to hash.
+    if (
+        page.source
+        and page.digest
+        and not page.source.frame
+        and stamp(Path(page.source.location)) != page.stamp
+    ):
+        with suppress(InputError):
+            return origin_of(page.source, workspace.private / "iiif").digest() != page.digest
     return False
 
 

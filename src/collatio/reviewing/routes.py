@@ -17,7 +17,7 @@ from collatio.reviewing.downloads import Wish, download
 from collatio.reviewing.history import History
 from collatio.reviewing.relinking import relink
 from collatio.reviewing.saving import Edit, save
-from collatio.reviewing.views import fingerprint, page_view
+from collatio.reviewing.views import facts, fingerprint, page_view
 from collatio.searching import Index
 from collatio.text.geometry import laid_out
 from collatio.translation.expansion import expand_text
@@ -83,7 +83,7 @@ class Routes:
                 409, "This tab belongs to another workspace. Start collatio review on that one."
             )
         saved = save(self._workspace, self._page(name).name, body)
-        return {**dict(saved), "page": page_view(self._workspace, saved.page)}
+        return {**dict(saved), "page": (page_view if saved.merged else facts)(self._workspace, saved.page)}
 
     def get_image(self, name: str, version: str = "") -> Response:
         page = laid_out(self._page(name))
