@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import collatio
 from collatio.page import Flag, Line, Page, Reading, Word, corners
+from collatio.pipeline.evaluation.loading import load
 from collatio.reviewing.drafts import Row, correction_of, draft_of, tidy
 from collatio.reviewing.merging import merge
 from collatio.workspace.record import choose, clean, derive, support
@@ -145,6 +146,7 @@ def test_only_checked_pages_are_gold(library, tmp_path):
     scores = collatio.score(library.out, tmp_path / "first")
     assert [(page.id, page.cer) for page in scores.systems[0].pages] == [("b", 0.1)]
     assert scores.warnings[0].endswith("not gold: c")
+    assert load(library.out, uncorrected=True).pages["b"].reading.text == "alpha beta"
 
 
 def test_training_takes_no_page_that_is_half_corrected(library, tmp_path):

@@ -40,11 +40,15 @@ def is_general(flag: Flag, page: Page) -> bool:
     return flag.end == 0 or flag.end - flag.start > max(100, len(page.text) / 2)
 
 
-def _doubt(word: Word, flag: Flag | None) -> dict[str, str] | None:
+def _doubt(word: Word, flag: Flag | None) -> dict[str, object] | None:
     if word.source == PERSON:
         return None
     if flag and flag.kind in _GAPS:
-        return {"kind": "gap", "note": f"Text may be missing next to this word. {sentence(flag.note)}"}
+        return {
+            "kind": "gap",
+            "note": f"Text may be missing next to this word. {sentence(flag.note)}",
+            "box": flag.box,
+        }
     if word.check in _NOTES:
         return {"kind": "unsupported", "note": _NOTES[word.check]}
     if flag:

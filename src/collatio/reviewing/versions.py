@@ -18,7 +18,8 @@ def versions(page: Page, history: History) -> list[dict[str, Any]]:
     saved = [
         {"id": str(each.begun), "kind": each.kind, "time": each.begun // 10**6} for each in history.versions()
     ]
-    read = [{"id": each.key, "engine": each.engine} for each in page.readings if each.finish != "error"]
+    distinct = {(each.engine, each.text): each for each in page.readings if each.finish != "error"}
+    read = [{"id": each.key, "engine": each.engine} for each in distinct.values()]
     return [*saved, *reversed(read)]
 
 

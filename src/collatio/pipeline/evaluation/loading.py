@@ -10,6 +10,7 @@ from collatio.formats.folder import entries
 from collatio.page import Page, Reading, Source
 from collatio.scoring.evaluation import listed
 from collatio.workspace import Workspace
+from collatio.workspace.record import derive, sound
 
 UNCHECKED = "edited but not marked as checked, so not gold"
 
@@ -44,13 +45,17 @@ class Collection:
         return [f"{self.path}: {note}: {listed(pages)}" for note, pages in names.items()]
 
 
-def load(path: Path, prefer: str = ".txt") -> Collection:
+def load(path: Path, prefer: str = ".txt", uncorrected: bool = False) -> Collection:
     """`prefer` is the suffix that wins where a page has several files. Any but ".txt" asks for gold, and
-    of a workspace that has checked pages, only those are gold."""
+    of a workspace that has checked pages, only those are gold. `uncorrected` asks for its engines' texts."""
     if not path.exists():
         raise UsageError(f"{path}: no such file or folder")
     if path.is_dir() and (workspace := Workspace(path)).exists():
-        pages = {name: page for name in workspace.names() if (page := _from_workspace(workspace, name))}
+        pages = {
+            name: page
+            for name in workspace.names()
+            if (page := _from_workspace(workspace, name, uncorrected))
+        }
         if prefer != ".txt" and any(page.checked for page in pages.values()):
             gold = {name: page for name, page in pages.items() if page.checked or page.unreadable}
             return Collection(
@@ -68,7 +73,7 @@ def _from_file(entry: Entry) -> Transcript:
     return Transcript(entry.content, entry.path)
 
 
-def _from_workspace(workspace: Workspace, name: str) -> Transcript | None:
+def _from_workspace(workspace: Workspace, name: str, uncorrected: bool) -> Transcript | None:
     path = workspace.path / f"{name}.json"
     try:
         page = workspace.page(name)
@@ -76,6 +81,9 @@ def _from_workspace(workspace: Workspace, name: str) -> Transcript | None:
         return Transcript(Reading(finish="error"), path, str(error))
     if page is None:
         return None
+    if uncorrected and sound(page):
+        page.correction = None
+        derive(page)
     found = Transcript(_current(page), path, image=page.source, started_from=page.chosen or "")
     if correction := page.correction:
         found.started_from, found.edited = correction.began_from or "", True

@@ -14,7 +14,7 @@ const KEYS = [
   ["↑  ↓", "Line above, line below"],
   ["Alt ↑  Alt ↓", "Move the line"],
   ["Ctrl Z  Ctrl Y", "Undo, redo (⌘ on a Mac)"],
-  ["C", "Copy a citation of the line. Shift and a click takes several"],
+  ["C", "Copy a citation of the line. Shift with a click or an arrow takes several"],
   ["+  −  0", "Zoom in, zoom out, whole page. Arrows pan a focused scan"],
   ["[  ]", "Previous and next page"],
   ["/", "Search"],

@@ -6,7 +6,10 @@ export function listen({ sheet, scan, text, panels, turns, cite }, signal) {
     panels.choose(0);
     card.go(step);
   };
-  const move = (step) => () => sheet.select({ row: Math.max(0, Math.min(sheet.rows.length - 1, (sheet.at.row ?? -1) + step)) });
+  const move = (step, extending) => () => {
+    const { row, to = row ?? -1 } = sheet.at;
+    if (sheet.rows[to + step]) sheet.select(extending && row != null ? { row, to: to + step } : { row: to + step });
+  };
   const plain = {
     n: doubt(1),
     p: doubt(-1),
@@ -33,7 +36,7 @@ export function listen({ sheet, scan, text, panels, turns, cite }, signal) {
     if (event.altKey) return step && (() => sheet.moveRow(step));
     if (target.isContentEditable) return null;
     const atRest = target === card.element || target === document.body;
-    if (step) return atRest && move(step);
+    if (step) return atRest && move(step, shiftKey);
     if (key === "enter") return target === card.element && (() => card.choose(1));
     return /^[1-9]$/.test(key) ? () => card.element.offsetParent && card.choose(Number(key)) : plain[key];
   }
