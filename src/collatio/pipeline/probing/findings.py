@@ -208,13 +208,13 @@ class Findings:
         if not self.gold:
             return "The probe cannot tell without gold. Meanwhile the plan follows the ink."
         if count < FEWEST:
-            return f"The probe cannot tell: a sample of under {FEWEST} pages is too small."
+            return f"The probe cannot tell: with under {FEWEST} pages, the sample is too small."
         if choice.is_sure:
             verdict = "The plan's CER is within a tenth of the best candidate's."
         else:
             verdict = (
-                f"The probe cannot tell whether the plan is within a tenth of the best: the sample of {count} "
-                "pages is too small for differences of this size."
+                f"The probe cannot tell whether the plan is within a tenth of the best: the sample of "
+                f"{count} pages is too small for differences of this size."
             )
         if self.all.cer[choice.best] < choice.cer:
             best = f"{self.entrants[choice.best].label} had fewer errors ({self.all.cer[choice.best]:.1%})"
