@@ -3,7 +3,7 @@
 import hashlib
 import random
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -15,10 +15,10 @@ from collatio.llm import Journal, Ledger
 from collatio.page import Page, Reading
 from collatio.pipeline.job import Job, Outcome, recall
 from collatio.pipeline.run import Run
+from collatio.pipeline.sitting import Sitting
 from collatio.pipeline.task import attempt, cause_of, failure, reading_key
-from collatio.pipeline.workers import Pool, Result
+from collatio.pipeline.workers import Result
 from collatio.sources import Scan
-from collatio.workspace import Workspace
 
 _GRACE = 20  # seconds that an interrupted run waits for replies that it has to pay for
 
@@ -37,19 +37,11 @@ class Allowance(Ledger):
 
 
 class ComposingJob(Job):
-    def __init__(
-        self,
-        workspace: Workspace,
-        named: Named,
-        pool: Pool,
-        has_metadata: bool,
-        scans: Sequence[Scan],
-        max_cost: float | None,
-    ) -> None:
-        super().__init__(workspace, named, pool, has_metadata)
-        self.ledger = Allowance(max_cost)
-        self.folder = workspace.private / "replies"
-        shuffled = random.Random(0).sample(list(scans), len(scans))
+    def __init__(self, sitting: Sitting, named: Named) -> None:
+        super().__init__(sitting.workspace, named, sitting.pool, sitting.has_metadata)
+        self.ledger = Allowance(sitting.max_cost)
+        self.folder = sitting.workspace.private / "replies"
+        shuffled = random.Random(0).sample(list(sitting.scans), len(sitting.scans))
         self.partners = {scan.name: shuffled[at - 1] for at, scan in enumerate(shuffled)}
 
     def do(self, scan: Scan, rank: int, save: Callable[[Outcome], None]) -> None:
@@ -125,7 +117,9 @@ class PageDesk:
             self.ledger.go_on()
             return self._job.in_worker(named, scan, self._rank, self._digests.get(scan.name), self._known)
         if known := self.known(engine, scan):
-            return Outcome(self.digest(scan), known, reused=True)
+            renewed = engine.renewed(known, scan, self)
+            renewed.engine, renewed.key, renewed.seconds = known.engine, known.key, known.seconds
+            return Outcome(self.digest(scan), renewed, reused=True)
         key, start = self._key(engine, scan), time.perf_counter()
         reading = engine.compose(scan, self)
         reading.engine, reading.key, reading.seconds = named.name, key, round(time.perf_counter() - start, 3)

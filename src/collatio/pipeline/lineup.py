@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from importlib.metadata import entry_points
+from typing import TYPE_CHECKING
 
 from collatio.engines import Composite, Engine, Named, Options, is_remote, make_engine
 from collatio.engines.registry import GROUP
-from collatio.engines.witness import Witness
 from collatio.errors import UsageError
 from collatio.settings import NAME, Tuning
 from collatio.settings.plan import PERSON, Kind, Plan
+
+if TYPE_CHECKING:
+    from collatio.engines.witness import Witness
 
 _FOR_ANY = {"preprocess", "guards", "witness"}
 
@@ -41,8 +44,10 @@ class Lineup:
         self.engines = list({id(each): each for each in engines}.values())
 
     @cached_property
-    def witness(self) -> Witness:
+    def witness(self) -> "Witness":
         """That of the first engine, which may have been defined with one of its own."""
+        from collatio.engines.witness import Witness
+
         definition, tuning = self.options.definitions.get(self.plan.engine[0]), self.options.tuning
         return Witness(replace(self.options, tuning=definition.overlaid(tuning) if definition else tuning))
 

@@ -31,14 +31,7 @@ class RoutedJob(ComposingJob):
     """Replays each page's recorded route at no cost, and sends on only the pages in `orders`."""
 
     def __init__(self, sitting: Sitting, lineup: Lineup) -> None:
-        super().__init__(
-            sitting.workspace,
-            lineup.first,
-            sitting.pool,
-            sitting.has_metadata,
-            sitting.scans,
-            sitting.max_cost,
-        )
+        super().__init__(sitting, lineup.first)
         self.lineup = lineup
         self._styles = styles_of(sitting.scans, lineup.plan.styles, sitting.workspace, sitting.report)
         self.orders: dict[str, Step] = {}
@@ -65,8 +58,8 @@ class RoutedJob(ComposingJob):
                 reused = later.reused
                 steps[order.key] = order.model_copy(update={"cost": cost + ((step and step.cost) or 0)})
                 steps[order.key].why += _result(later.reading, best.reading)
-            elif _was_sent(step) and (known := _known(tier, scan, desk)):
-                later = known
+            elif _was_sent(step) and _is_known(tier, scan, desk):
+                later = _tried(tier, scan, desk)
             else:
                 continue
             read_by += [name] * (not later.reading.error)
@@ -114,11 +107,10 @@ def _tried(named: Named, scan: Scan, desk: PageDesk) -> Outcome:
         return Outcome(None, failure(cause_of(error, scan)))
 
 
-def _known(named: Named, scan: Scan, desk: PageDesk) -> Outcome | None:
+def _is_known(named: Named, scan: Scan, desk: PageDesk) -> bool:
     with suppress(EngineError):
-        if reading := desk.known(named.engine, scan):
-            return Outcome(desk.digest(scan), reading, reused=True)
-    return None
+        return desk.known(named.engine, scan) is not None
+    return False
 
 
 def _result(later: Reading, earlier: Reading) -> str:

@@ -12,12 +12,8 @@ from collatio.engines import Composite, Named, Options, is_remote
 from collatio.errors import UsageError
 from collatio.llm import Ledger
 from collatio.pipeline import restriction
-from collatio.pipeline.composing import ComposingJob
-from collatio.pipeline.escalation import spend_budgets
-from collatio.pipeline.estimate import estimate
 from collatio.pipeline.job import Job
 from collatio.pipeline.lineup import Lineup, is_priced
-from collatio.pipeline.routing import RoutedJob
 from collatio.pipeline.run import Run
 from collatio.pipeline.sitting import Sitting
 from collatio.pipeline.workers import Pool, cores
@@ -95,23 +91,31 @@ def transcribe(
 
 
 def _read(sitting: Sitting, lineup: Lineup, run: Run) -> None:
-    usual = (sitting.workspace, lineup.first, sitting.pool, sitting.has_metadata)
-    if lineup.is_routed:
-        job: Job = RoutedJob(sitting, lineup)
-    elif isinstance(lineup.first.engine, Composite):
-        job = ComposingJob(*usual, sitting.scans, sitting.max_cost)
-    else:
-        job = Job(*usual)
-    if not run.dry_run:
+    if lineup.is_routed or isinstance(lineup.first.engine, Composite):
+        _compose(sitting, lineup, run)
+    elif not run.dry_run:
+        job = Job(sitting.workspace, lineup.first, sitting.pool, sitting.has_metadata)
         sitting.work(job, lineup.engines, sitting.scans, run)
-        if isinstance(job, RoutedJob) and not run.stopped:
-            spend_budgets(sitting, job, run)
-    elif isinstance(job, ComposingJob):
-        estimate(job, lineup, sitting.scans, run)
     # Only a model's replies show whether anything was bought at an unknown price.
     unpriced = [each.engine for each in lineup.engines if not is_priced(each.engine)]
     if any(run.dry_run or not isinstance(engine, Composite) for engine in unpriced):
         run.cost = None
+
+
+def _compose(sitting: Sitting, lineup: Lineup, run: Run) -> None:
+    # The built-in reader alone should not wait for these to load.
+    from collatio.pipeline.composing import ComposingJob
+    from collatio.pipeline.escalation import spend_budgets
+    from collatio.pipeline.estimate import estimate
+    from collatio.pipeline.routing import RoutedJob
+
+    job = RoutedJob(sitting, lineup) if lineup.is_routed else ComposingJob(sitting, lineup.first)
+    if run.dry_run:
+        estimate(job, lineup, sitting.scans, run)
+        return
+    sitting.work(job, lineup.engines, sitting.scans, run)
+    if isinstance(job, RoutedJob) and not run.stopped:
+        spend_budgets(sitting, job, run)
 
 
 def options_of(

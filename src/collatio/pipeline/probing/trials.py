@@ -35,7 +35,7 @@ class Trial:
 
 class _Noting(ComposingJob):
     def __init__(self, sitting: Sitting, named: Named, ledger: Allowance) -> None:
-        super().__init__(sitting.workspace, named, sitting.pool, False, sitting.scans, None)
+        super().__init__(sitting, named)
         self.ledger, self.outcomes = ledger, dict[str, Outcome]()
 
     def save(self, scan: Scan, outcome: Outcome) -> Page:
