@@ -6,10 +6,15 @@ from collatio.checks import Evidence
 from collatio.checks.folding import length
 from collatio.page import Reading
 
-_BROKEN = {"loop", "truncated", "refusal", "gap", "unreliable", "unreadable"}
-_UNKNOWN_CER = 0.1
+# Chosen on InkBench's training pages: see docs/routing.md.
+_MENDED = 0.8  # the share of a bad page's errors that a better engine saves
+_SHARED = 0.03  # this much of a checked reading's CER is of a kind that every engine has
+_MARGIN = 0.15  # by which a later reading's expected CER must be higher for it to lose
+
+_BROKEN = {"loop", "truncated", "refusal", "omission", "gap", "unreliable", "unreadable"}
+_SOUND, _USELESS = 0.1, 0.4  # expected CER, below and above which flags make no difference
+_UNCHECKED_CER, _BROKEN_CER = 0.2, 0.5  # where the ink gives no estimate
 _USUAL_LENGTH = 1500  # characters, for a page that nothing could measure
-_MARGIN = 0.05
 
 
 @dataclass(frozen=True)
@@ -33,26 +38,36 @@ class Prospect:
 
 
 def prospect(reading: Reading, witness: Reading | None) -> Prospect:
-    fault = fault_of(reading)
+    fault, cer = fault_of(reading), expected_cer(reading)
     seen = (Evidence.of(witness).amount or 0) if witness else 0
-    size = seen or length(reading.text) or (_USUAL_LENGTH if fault else 0)
-    cer = expected_cer(reading)
-    return Prospect(size, cer, 0.5 * cer, fault)
-
-
-def fault_of(reading: Reading) -> str | None:
-    faults = (flag.note or flag.kind for flag in reading.flags if flag.kind in _BROKEN)
-    return reading.error or next(faults, None)
-
-
-def is_better(later: Reading, earlier: Reading) -> bool:
-    """A later tier is believed, unless it failed or the ink is clearly against it."""
-    return not later.error and expected_cer(later) <= expected_cer(earlier) + _MARGIN
+    size = (seen or _USUAL_LENGTH) if fault else max(seen, length(reading.text))
+    # A long page that is nearly right has many errors, but a second engine would make most of them too.
+    own = cer / (cer + _SHARED) if reading.checked_by else 1
+    return Prospect(size, cer, _MENDED * cer * own, fault)
 
 
 def expected_cer(reading: Reading) -> float:
     if reading.error:
         return 1
     if reading.expected_cer is None:
-        return 0.5 if fault_of(reading) else _UNKNOWN_CER
+        return _BROKEN_CER if _alarm(reading) else _UNCHECKED_CER
     return reading.expected_cer
+
+
+def fault_of(reading: Reading) -> str | None:
+    """A reply that broke off is no failure if the witness has mended it well."""
+    cer = expected_cer(reading)
+    useless = f"about {cer:.0%} of the characters should be wrong" if cer > _USELESS else None
+    return reading.error or (_alarm(reading) if cer > _SOUND else None) or useless
+
+
+def is_better(later: Reading, earlier: Reading) -> bool:
+    """A later tier is believed, unless it broke down or the ink is clearly against it."""
+    if later.error or (later.expected_cer is None and not _alarm(later)):
+        return not later.error
+    margin = 0 if _alarm(later) and not _alarm(earlier) else _MARGIN
+    return expected_cer(later) < expected_cer(earlier) + margin
+
+
+def _alarm(reading: Reading) -> str | None:
+    return next((flag.note or flag.kind for flag in reading.flags if flag.kind in _BROKEN), None)
