@@ -14,6 +14,7 @@ FEWEST = 5  # pages, below which resampling says little
 NEAR = 1.1  # a plan is as good as the best if its CER is within this factor
 
 _MEASURABLE = 0.95  # share of the resamplings in which one way must beat another
+_LIKELY = 0.85  # about one standard error
 _SURE = 0.95
 _PLAIN_GAIN = 0.3  # on fewer pages than FEWEST, only a gain this large counts
 _DRAWS = 2000
@@ -36,9 +37,9 @@ class Sample:
         self.cer = edits.sum(axis=0) / lengths.sum()
         self.draws = bootstrap(edits, np.broadcast_to(lengths[:, None], edits.shape), draws=_DRAWS)
 
-    def beats(self, one: int, other: int) -> bool:
+    def beats(self, one: int, other: int, how_often: float = _MEASURABLE) -> bool:
         is_plain = self.size >= FEWEST or self.cer[one] < (1 - _PLAIN_GAIN) * self.cer[other]
-        return bool(is_plain and np.mean(self.draws[:, one] < self.draws[:, other]) >= _MEASURABLE)
+        return bool(is_plain and np.mean(self.draws[:, one] < self.draws[:, other]) >= how_often)
 
     def interval(self, way: int) -> Interval | None:
         return interval(self.draws[:, way]) if self.size > 1 else None
@@ -49,8 +50,12 @@ class Sample:
         return "harmful" if any(self.beats(rival, corrector) for rival in rivals) else "not shown"
 
     def simplest(self, ways: Sequence[Way], among: Sequence[int]) -> int:
-        """Of those that none of the others measurably beats."""
-        unbeaten = [way for way in among if not any(self.beats(other, way) for other in among)]
+        """Of those that differ from the best by no more than noise. A large loss needs less proof."""
+
+        def loses(way: int, other: int) -> bool:
+            return self.beats(other, way, _LIKELY if self.cer[way] > NEAR * self.cer[other] else _MEASURABLE)
+
+        unbeaten = [way for way in among if not any(loses(way, other) for other in among)]
         return min(unbeaten or among, key=lambda way: (ways[way].complexity, self.cer[way]))
 
 
