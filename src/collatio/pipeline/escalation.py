@@ -201,9 +201,7 @@ class _Escalation:
         run.escalated = dict.fromkeys(self.job.lineup.tiers, 0)
         for name in run.names:
             try:
-                if name not in self.steps:
-                    raise RecordError(run.failures[name])
-                page = self.sitting.workspace.update(name, partial(complete, self.steps[name]))
+                page = self.sitting.workspace.update(name, partial(complete, self.steps.get(name, [])))
             except RecordError as error:
                 summary.count_failure(name, str(error))
                 continue

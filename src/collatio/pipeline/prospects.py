@@ -54,6 +54,12 @@ def expected_cer(reading: Reading) -> float:
     return reading.expected_cer
 
 
+def comparable_cer(reading: Reading) -> float:
+    """The witness's estimate for itself leaves out what it cannot see, such as a wrong order of lines."""
+    is_own = reading.expected_cer is not None and not reading.checked_by
+    return expected_cer(reading) + _SHARED * is_own
+
+
 def fault_of(reading: Reading) -> str | None:
     """A reply that broke off is no failure if the witness has mended it well."""
     cer = expected_cer(reading)

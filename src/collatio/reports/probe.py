@@ -33,7 +33,7 @@ def next_step(probe: Probe) -> str | None:
     if not probe.to_transcribe:
         return None
     if probe.has_gold:
-        return "Gold for these pages would tell most. Add it, and probe again."
+        return "Gold for these pages would tell most. Transcribe or check them, and probe again."
     return (
         f"Correct these pages with `collatio review {probe.cache}`, mark each as checked, and probe again. "
         "Or transcribe them elsewhere, and give --gold."

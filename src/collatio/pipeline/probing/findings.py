@@ -12,7 +12,7 @@ from collatio.page import Reading
 from collatio.pipeline.probing.entrants import Entrant
 from collatio.pipeline.probing.sampling import Sighting
 from collatio.pipeline.probing.trials import Timing, Trial
-from collatio.pipeline.prospects import expected_cer
+from collatio.pipeline.prospects import comparable_cer
 from collatio.scoring import count_errors
 from collatio.scoring.choosing import FEWEST, Group, Sample, Way, choose, groups
 from collatio.scoring.probed import Assignment, Candidate, Probe, ProbedPage, Recovery
@@ -44,7 +44,7 @@ class Findings:
         self.readings = [[trial.readings[name] for trial in self.trials] for name in self.names]
         self.profiles = [self.profile or _profile(self.gold.get(name, "")) for name in self.names]
         self.seen = np.array([max(1, each.length) for each in self.sample.values()], float)
-        self.expected = np.array([list(map(expected_cer, row)) for row in self.readings])
+        self.expected = np.array([list(map(comparable_cer, row)) for row in self.readings])
         if self.gold:
             counts = [
                 [count_errors(self.gold[name], reading.text, profile) for reading in row]
@@ -122,7 +122,7 @@ class Findings:
         while (prior := self.entrants[chain[-1]].definition.prior) is not None:
             chain.append(self.column[prior])
         timings = [self.trials[each].timing for each in chain]
-        if self.entrants[at].is_model and self.witness not in timings:
+        if self.trials[at].needs_witness and self.witness not in timings:
             timings.append(self.witness)
         seconds, load = sum(each.seconds for each in timings), sum(each.load for each in timings)
         candidate = Candidate(

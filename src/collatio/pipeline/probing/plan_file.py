@@ -103,7 +103,7 @@ def _figures(candidate: Candidate) -> str:
     if candidate.cer is None:
         figures[0] = f"expected CER {candidate.expected_cer:.1%}"
     if candidate.projected_cost:
-        figures.append(f"${candidate.projected_cost:,.2f} for all pages")
+        figures.append(f"${max(0.01, candidate.projected_cost):,.2f} for all pages")
     return ", ".join(figures)
 
 

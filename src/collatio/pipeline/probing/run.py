@@ -127,6 +127,12 @@ def probe(
         result = findings.result(file, workspace.path)
         if not texts:  # a person should start from the likeliest text
             try_out(sitting, ways[findings.choice.usual].make(options), few, ledger)
+        elif not (gold or result.sure) and (
+            left := [x for x in workspace.names() if x in sightings.keys() - texts]
+        ):
+            suggested = left  # of those that the last probe picked
+        elif not (gold or result.sure) and (more := [scan for scan in scans if scan.name in suggested]):
+            try_out(sitting, witness, _enrolled_as_named(more, workspace), ledger)
 
     if not result.sure:
         result.to_transcribe = {name: str(sightings[name].kind) for name in suggested}

@@ -31,6 +31,7 @@ class Timing(BaseModel):
 class Trial:
     readings: dict[str, Reading]
     timing: Timing
+    needs_witness: bool
 
 
 class _Noting(ComposingJob):
@@ -72,7 +73,9 @@ def try_out(sitting: Sitting, named: Named, scans: Sequence[Scan], ledger: Allow
     else:
         recorded = statistics.fmean(each.seconds or 0 for each in readings.values())
         timing = Timing(seconds=recorded, load=ready - start, pages=0)
-    return Trial(readings, _best_timing(sitting, named, scans[0], timing))
+    return Trial(
+        readings, _best_timing(sitting, named, scans[0], timing), isinstance(named.engine, Composite)
+    )
 
 
 def _best_timing(sitting: Sitting, named: Named, scan: Scan, timing: Timing) -> Timing:
