@@ -98,6 +98,7 @@ def test_without_gold_it_picks_pages_and_then_learns_from_those_checked(shelf):
     Path("PLAN.toml").write_text("# mine", "utf-8")
     found = probe(shelf, gold=None, engine=engines)
     assert [(page.name, page.rates) for page in found.pages] == [("p1", [1, 0])]
+    assert list(found.to_transcribe) == ["p0", "p2", "p3", "p4"]
     assert Path("PLAN-old1.toml").read_text("utf-8") == "# mine"
 
 
@@ -122,6 +123,14 @@ def test_the_command_writes_a_plan_and_a_report(tmp_path, example, cli):
 def test_unsound_options_are_refused(shelf, options, cause):
     with pytest.raises(UsageError, match=cause):
         probe(shelf, **options)
+
+
+def test_gold_from_a_restricted_workspace_restricts_the_probe(shelf, server, monkeypatch):
+    monkeypatch.setattr("collatio.llm.address.Address.remote", True)  # though it is the stand-in
+    shelf.route(shelf.files("cheap"), restricted=True)
+    with pytest.raises(UsageError, match="restricted"):
+        probe(shelf, gold=shelf.out, engine=shelf.engine())
+    assert not server.greetings
 
 
 def errors(*means, pages=12, seed=0):

@@ -141,6 +141,15 @@ def test_a_plan_chooses_by_style_and_shows_the_prior_only_there(shelf, server, c
     assert "rule 1" in shelf.page("p0").route[0].why and "maghribi" in shelf.page("p1").route[0].why
 
 
+def test_several_engines_are_collated(shelf):
+    words = shelf.texts["p0"].split(" ")
+    engines = [
+        shelf.files(f"reader{at}", p0=" ".join([*words[:at], "zzzzzz", *words[at + 1 :]])) for at in (1, 3, 9)
+    ]
+    shelf.route(engines, pages="1")
+    assert shelf.page("p0").text == shelf.texts["p0"] and shelf.page("p0").chosen == " + ".join(engines)
+
+
 def test_a_restricted_collection_refuses_a_remote_tier(shelf, server, monkeypatch):
     monkeypatch.setattr("collatio.llm.address.Address.remote", True)  # though it is the stand-in
     with pytest.raises(UsageError, match="restricted"):

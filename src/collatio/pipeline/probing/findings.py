@@ -10,8 +10,8 @@ import numpy as np
 from collatio.checks.folding import length
 from collatio.page import Reading
 from collatio.pipeline.probing.entrants import Entrant
-from collatio.pipeline.probing.sampling import Sighting
-from collatio.pipeline.probing.trials import Timing, Trial
+from collatio.pipeline.probing.fieldwork import Fieldwork
+from collatio.pipeline.probing.trials import Trial
 from collatio.pipeline.prospects import comparable_cer
 from collatio.scoring import count_errors
 from collatio.scoring.choosing import FEWEST, Group, Sample, Way, choose, groups
@@ -30,20 +30,18 @@ class Findings:
 
     entrants: Sequence[Entrant]
     trials: Sequence[Trial]
-    sample: Mapping[str, Sighting]
+    work: Fieldwork
     gold: Mapping[str, str]
     profile: Profile | None
-    collection: Sequence[Sighting]  # an even sample of it
-    total: int
+    total: int  # pages in the collection
     gpu_hour: float | None
-    witness: Timing
 
     def __post_init__(self) -> None:
-        self.names, self.kinds = list(self.sample), [each.kind for each in self.sample.values()]
+        self.names, self.kinds = list(self.work.sample), [each.kind for each in self.work.sample.values()]
         self.column = {entrant.label: at for at, entrant in enumerate(self.entrants)}
         self.readings = [[trial.readings[name] for trial in self.trials] for name in self.names]
         self.profiles = [self.profile or _profile(self.gold.get(name, "")) for name in self.names]
-        self.seen = np.array([max(1, each.length) for each in self.sample.values()], float)
+        self.seen = np.array([max(1, each.length) for each in self.work.sample.values()], float)
         self.expected = np.array([list(map(comparable_cer, row)) for row in self.readings])
         if self.gold:
             counts = [
@@ -67,7 +65,7 @@ class Findings:
 
     def result(self, plan: Path, cache: Path) -> Probe:
         choice, rates = self.choice, self.edits / self.lengths[:, None]
-        shares = {kind: count / len(self.collection) for kind, count in self._kinds().most_common()}
+        shares = {kind: count / len(self.work.collection) for kind, count in self._kinds().most_common()}
         used = [(self.candidates[choice.way(kind)], share) for kind, share in shares.items()]
         result = Probe(
             plan=plan,
@@ -103,18 +101,18 @@ class Findings:
             if errors := [each.error for each in trial.readings.values() if each.error]:
                 yield f"{entrant.label} failed on {len(errors)} pages, which count as read empty: {errors[0]}"
         for kind, count in self._kinds().items() if self.gold else ():
-            if kind not in self.kinds and (share := count / len(self.collection)) >= _COMMON:
+            if kind not in self.kinds and (share := count / len(self.work.collection)) >= _COMMON:
                 yield f"About {share:.0%} of the collection is of a kind ({kind}) that has no gold."
 
     def _kinds(self) -> Counter[Kind]:
-        return Counter(each.kind for each in self.collection)
+        return Counter(each.kind for each in self.work.collection)
 
     def _projected(self, values: Floats) -> float:
         """The sum over the collection of what has a fixed part and a part that grows with a page's length."""
         from scipy.optimize import nnls
 
         (fixed, rate), _ = nnls(np.column_stack([np.ones(len(values)), self.seen]), values)
-        return float(self.total * (fixed + rate * np.mean([each.length for each in self.collection])))
+        return float(self.total * (fixed + rate * np.mean([each.length for each in self.work.collection])))
 
     def _candidate(self, at: int) -> Candidate:
         readings = [row[at] for row in self.readings]
@@ -122,8 +120,8 @@ class Findings:
         while (prior := self.entrants[chain[-1]].definition.prior) is not None:
             chain.append(self.column[prior])
         timings = [self.trials[each].timing for each in chain]
-        if self.trials[at].needs_witness and self.witness not in timings:
-            timings.append(self.witness)
+        if self.trials[at].needs_witness and self.work.witness_timing not in timings:
+            timings.append(self.work.witness_timing)
         seconds, load = sum(each.seconds for each in timings), sum(each.load for each in timings)
         candidate = Candidate(
             name=self.entrants[at].label,

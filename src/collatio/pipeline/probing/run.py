@@ -3,22 +3,19 @@
 import logging
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
-from collatio.checks import Evidence
 from collatio.engines import Named, Options
 from collatio.engines.witness import Witness
 from collatio.errors import UsageError
 from collatio.pipeline import restriction
-from collatio.pipeline.composing import Allowance
-from collatio.pipeline.kinds import kind_of, styles_of
+from collatio.pipeline.kinds import styles_of
 from collatio.pipeline.lineup import kind_of_engine
 from collatio.pipeline.probing.entrants import Entrant, entrants
+from collatio.pipeline.probing.fieldwork import Fieldwork
 from collatio.pipeline.probing.findings import Findings
 from collatio.pipeline.probing.plan_file import write_plan
-from collatio.pipeline.probing.sampling import SURVEYED, Sighting, gold_of, most_useful, spread
-from collatio.pipeline.probing.trials import Trial, try_out
+from collatio.pipeline.probing.sampling import gold_of
 from collatio.pipeline.run import Run
 from collatio.pipeline.sitting import Sitting
 from collatio.pipeline.transcription import PathLike, admit, check_limit, enrolled, listing_of, options_of
@@ -26,7 +23,7 @@ from collatio.pipeline.workers import Pool, cores
 from collatio.scoring.probed import Probe
 from collatio.settings import NAME, load
 from collatio.settings.plan import listed
-from collatio.sources import Scan, apply_metadata
+from collatio.sources import apply_metadata
 from collatio.text.profiles import choose
 from collatio.workspace import Workspace
 
@@ -88,54 +85,35 @@ def probe(
     scans = listing_of(inputs, pages, workspace).scans
     scans = apply_metadata(scans, Path(metadata), warn) if metadata else scans
     cause = "--restricted" if restricted else str(settings or NAME) if configured.restricted else None
-    admit([witness, *engines], scans, workspace, cause, dry_run=True)
+    truth = Workspace(gold or workspace.path)
+    for each in (truth, workspace):  # either may be what marks the collection as restricted
+        admit([witness, *engines], scans, each, cause, dry_run=True)
     admit(_served(ways, engines, options), scans, workspace, cause, dry_run=False)
     workspace.enrol([])  # or it would take the records of the survey, which lies within it, for its own
-    surveyed = Workspace(workspace.private / "survey")  # apart, so that a person sees only the few pages
-    scans = enrolled(scans, surveyed)
+    survey = Workspace(workspace.private / "survey")
+    scans = enrolled(scans, survey)
     if cause:
         restriction.mark(workspace)
-    texts = gold_of(Path(gold or workspace.path).expanduser(), scans, warn)
+    texts = gold_of(truth.path, scans, warn)
     if gold and not texts:
         raise UsageError(f"{gold}: holds no transcription with any text, nor a page marked as checked")
-    styles, ledger = styles_of(scans, patterns, workspace, warn), Allowance(max_cost)
 
     with closing(Pool(min(jobs or cores(), cores(), len(scans)))) as pool:
-        sitting = Sitting(surveyed, scans, pool, bool(metadata), None, progress or (lambda _: None), report)
-        survey = spread(scans, SURVEYED)
-        others = [scan for scan in survey if scan.name not in texts]
-        sightings = _sightings(try_out(sitting, witness, others, ledger), styles, warn) if others else {}
-        suggested = most_useful(sightings)
-
-        few = [scan for scan in scans if scan.name in (texts or suggested)]
-        sitting = replace(sitting, workspace=workspace, scans=_enrolled_as_named(few, workspace))
-        seen = try_out(sitting, witness, few, ledger) if few else None
-        sightings |= _sightings(seen, styles, warn) if seen else {}
-        few = [scan for scan in few if scan.name in sightings]
-        if not (few and seen):
-            raise UsageError("None of the pages could be read, or none has any writing")
-        # Each is made anew, so that one model at a time is in memory.
-        trials = [try_out(sitting, way.make(options), few, ledger) for way in ways]
-
-        collection = [sightings[scan.name] for scan in survey if scan.name in sightings] or [
-            *sightings.values()
-        ]
-        sample = {scan.name: sightings[scan.name] for scan in few}
-        findings = Findings(
-            ways, trials, sample, texts, scoring, collection, len(scans), gpu_hour, seen.timing
+        sitting = Sitting(survey, scans, pool, bool(metadata), max_cost, progress or (lambda _: None), report)
+        work = Fieldwork(
+            sitting, workspace, witness, styles_of(scans, patterns, workspace, warn), texts, warn
         )
+        # Each engine is made anew, so that one model at a time is in memory.
+        trials = [work.trial(way.make(options)) for way in ways]
+        findings = Findings(ways, trials, work, texts, scoring, len(scans), gpu_hour)
         result = findings.result(file, workspace.path)
         if not texts:  # a person should start from the likeliest text
-            try_out(sitting, ways[findings.choice.usual].make(options), few, ledger)
-        elif not (gold or result.sure) and (
-            left := [x for x in workspace.names() if x in sightings.keys() - texts]
-        ):
-            suggested = left  # of those that the last probe picked
-        elif not (gold or result.sure) and (more := [scan for scan in scans if scan.name in suggested]):
-            try_out(sitting, witness, _enrolled_as_named(more, workspace), ledger)
+            work.trial(ways[findings.choice.usual].make(options))
+        elif not (gold or result.sure):
+            work.offer_more()
 
     if not result.sure:
-        result.to_transcribe = {name: str(sightings[name].kind) for name in suggested}
+        result.to_transcribe = {name: str(work.sightings[name].kind) for name in work.suggested}
     for message in findings.cautions(result):
         warn(message)
     result.warnings = warnings
@@ -162,21 +140,3 @@ def _served(ways: Sequence[Entrant], engines: Sequence[Named], options: Options)
         for way, named in pairs
         if way.label == way.base and kind_of_engine(way.given, options) not in ("local", "trocr")
     ]
-
-
-def _enrolled_as_named(scans: Sequence[Scan], workspace: Workspace) -> Sequence[Scan]:
-    for scan, name in zip(scans, workspace.enrol(scans), strict=True):
-        if name != scan.name:
-            raise UsageError(f"{workspace.path}: knows {scan.name} as {name}; give another --cache")
-    return scans
-
-
-def _sightings(trial: Trial, styles: dict[str, str], warn: Callable[[str], object]) -> dict[str, Sighting]:
-    found = {}
-    for name, reading in trial.readings.items():
-        if reading.error:
-            warn(f"Left out: {reading.error}")
-        else:
-            length = Evidence.of(reading).amount or 0
-            found[name] = Sighting(kind_of(reading, styles[name]), length, reading.expected_cer or 0)
-    return found
