@@ -57,11 +57,11 @@ def shelf(tmp_path, server, example_text, monkeypatch):
 
 
 def test_the_budget_goes_where_most_errors_are_and_holds_across_runs(shelf):
-    cheap, dear = shelf.files("cheap", p0=REFUSAL, p4=REFUSAL), shelf.files("dear")
+    cheap, dear = shelf.files("cheap", p0=None, p4=None), shelf.files("dear")
     run = shelf.route(cheap, escalate=dear, budget=0.2)
     assert shelf.sent(dear) == {"p4"}  # the longer of the two
     assert (shelf.page("p4").chosen, shelf.page("p4").text) == (dear, shelf.texts["p4"])
-    assert run.escalated == {dear: 1} and list(run.for_person) == ["p0"]
+    assert run.failed == 1 and run.escalated == {dear: 1} and list(run.for_person) == ["p0"]
     assert [(step.to, step.sent) for step in shelf.page("p0").route] == [
         (cheap, True),
         (dear, False),
@@ -70,7 +70,7 @@ def test_the_budget_goes_where_most_errors_are_and_holds_across_runs(shelf):
     assert "went to others" in shelf.page("p0").route[1].why
 
     before = {path: path.read_bytes() for path in shelf.out.glob("p*")}
-    assert shelf.route(cheap, escalate=dear, budget="20%").reused == 5
+    assert shelf.route(cheap, escalate=dear, budget="20%").cost == 0
     assert {path: path.read_bytes() for path in shelf.out.glob("p*")} == before
     shelf.route(cheap, escalate=dear, budget=0.5, pages="1-2")  # half of all five, less the one spent
     assert shelf.sent(dear) == {"p0", "p4"} and not shelf.sent("person")

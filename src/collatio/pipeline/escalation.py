@@ -129,7 +129,12 @@ class _Escalation:
 
     def _to_person(self, tier: Tier | None) -> None:
         standings, sent = self.standings, self.sent.setdefault(PERSON, set())
-        failed = {page for page in self.scans if standings[page].prospect.fault}
+        engines = self.job.lineup.tiers.keys()
+        failed = {
+            page
+            for page, each in standings.items()
+            if each.prospect.fault and (engines <= set(each.sent_to) or not each.prospect.is_mended)
+        }
         for page in failed:
             tried = " or ".join(dict.fromkeys(standings[page].sent_to))
             why = f"no sound reading from {tried}: {standings[page].prospect.fault}"

@@ -23,6 +23,7 @@ class Prospect:
     cer: float  # of its present reading
     gain: float  # by how much a better engine should lower that
     fault: str | None  # why the present reading is a failure
+    is_mended: bool  # the witness has made good that fault
 
     @property
     def errors(self) -> float:
@@ -42,8 +43,8 @@ def prospect(reading: Reading, witness: Reading | None) -> Prospect:
     seen = (Evidence.of(witness).amount or 0) if witness else 0
     size = (seen or _USUAL_LENGTH) if fault else max(seen, length(reading.text))
     # A long page that is nearly right has many errors, but a second engine would make most of them too.
-    own = cer / (cer + _SHARED) if reading.checked_by else 1
-    return Prospect(size, cer, _MENDED * cer * own, fault)
+    own = cer / (cer + _SHARED) if reading.checked_by and not fault else 1
+    return Prospect(size, cer, _MENDED * cer * own, fault, bool(fault) and cer <= _SOUND)
 
 
 def expected_cer(reading: Reading) -> float:
@@ -61,10 +62,9 @@ def comparable_cer(reading: Reading) -> float:
 
 
 def fault_of(reading: Reading) -> str | None:
-    """A reply that broke off is no failure if the witness has mended it well."""
     cer = expected_cer(reading)
     useless = f"about {cer:.0%} of the characters should be wrong" if cer > _USELESS else None
-    return reading.error or (_alarm(reading) if cer > _SOUND else None) or useless
+    return reading.error or _alarm(reading) or useless
 
 
 def is_better(later: Reading, earlier: Reading) -> bool:
