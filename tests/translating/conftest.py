@@ -1,5 +1,4 @@
 import json
-
 import re
 import runpy
 import shutil
@@ -77,7 +76,8 @@ def charter_made(tmp_path_factory):
         for at, line in enumerate(text.split("\n")):
             top, width = 20 + 40 * at, 12 * len(line)
             ImageDraw.Draw(image).text((20, top), line, fill=0, font_size=22)
-            lines += f'<TextLine HPOS="20" VPOS="{top}" WIDTH="{width}" HEIGHT="30"><String CONTENT="{line}"/></TextLine>'
+            place = f'HPOS="20" VPOS="{top}" WIDTH="{width}" HEIGHT="30"'
+            lines += f'<TextLine {place}><String CONTENT="{line}"/></TextLine>'
         image.save(root / "scans" / f"{name}.png")
         page = f'<Page WIDTH="600" HEIGHT="300"><TextBlock>{lines}</TextBlock></Page>'
         (root / "alto" / f"{name}.xml").write_text(f"<alto><Layout>{page}</Layout></alto>", "utf-8")

@@ -36,6 +36,10 @@ def test_names_and_real_repeats_pass_but_other_scripts_echo_too():
     )
     assert fault_of("holy, " * 9, "stop", ["sanctus " * 9]) is None
     assert fault_of("قال الشيخ رحمه الله", "stop", ["قال الشيخ رحمه الله"]) == "echo"
+    genesis = ["In principio creavit Deus caelum et terram"]
+    assert (
+        fault_of("In principio Dio creò il cielo e la terra", "stop", genesis, languages=("la", "it")) is None
+    )
     assert fault_of("He came.", "stop", [LATIN * 6]) == "omission"
     assert fault_of("The king came", "length", [LATIN]) == "truncated"
 

@@ -5,7 +5,7 @@ from collatio.page import Page
 from collatio.translation.passages import passages
 
 WORDS = st.sampled_from(
-    [*"et Rex . .iii. , ? ¶ قال 。".split(), " ", " ", "\n", "\n\n", "x" * 700, "ab " * 90]
+    [*["et", "Rex", ".", ".iii.", ",", "?", "¶", "قال", "。"], " ", " ", "\n", "\n\n", "x" * 700, "ab " * 90]
 )
 
 

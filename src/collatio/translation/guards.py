@@ -32,6 +32,7 @@ _RUN = 4
 _SAME_PASSAGE = 60  # of 100: a parallel text this near may rightly be followed
 _SLACK = 200  # bytes, which tell length better than characters do across scripts
 
+_ROMANCE = ("ca", "es", "fr", "gl", "it", "oc", "pt", "ro")
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 _REPEAT = re.compile(r"(.{1,40}?)\1{5,}", re.DOTALL)
 _OUR_TASK = re.compile(r"transla|tradu|übersetz|ترجم", re.IGNORECASE)
@@ -45,12 +46,9 @@ def fault_of(
     originals: Sequence[str],
     references: Sequence[Reference] = (),
     instructions: str = "",
-    may_echo: bool = False,
+    languages: tuple[str | None, str] = ("la", "en"),
 ) -> Fault | None:
-    """`originals` are the passage as it was read, then any other texts of it.
-
-    `may_echo` is for a text that is only put into the modern form of its own language.
-    """
+    """`originals` are the passage as it was read, then any other texts of it. `languages` are from and into."""
     if finish == "refused" or declines(translation):
         return "refusal"
     if finish == "loop" or (loops(translation) and not loops(originals[0])):
@@ -59,7 +57,9 @@ def fault_of(
         return "truncated"
     if not translation.strip():
         return "empty"
-    if not may_echo and echo(translation, originals) >= _ECHO:
+    # A model that echoes also mends the spelling, but between kindred languages a near word may be right.
+    is_distant = languages[0] == "la" and languages[1].partition("-")[0] not in _ROMANCE
+    if languages[0] != languages[1] and echo(translation, originals, 70 if is_distant else 85) >= _ECHO:
         return "echo"
     folded = [_fold(original) for original in originals if original]
     foreign = [
@@ -85,15 +85,14 @@ def loops(text: str) -> bool:
     return bool(find_loop(text)) or any(_WORD.search(found[1]) for found in repeats)
 
 
-def echo(translation: str, originals: Sequence[str]) -> float:
-    """The share of the translation's letters that lie in words of the original."""
+def echo(translation: str, originals: Sequence[str], likeness: int) -> float:
+    """The share of the translation's letters in words that are this like one of the original's, of 100."""
     known = set(_fold(" ".join(originals)).split())
-    words = [_fold(word) for word in _WORD.findall(translation) if len(word) > 2 and not word[0].isupper()]
-    # A model that echoes also mends the spelling.
+    words = [_fold(word) for word in _WORD.findall(translation) if len(word) > 2 and not word.istitle()]
     echoed = [
         word
         for word in words
-        if word in known or process.extractOne(word, known, scorer=fuzz.ratio, score_cutoff=85)
+        if word in known or process.extractOne(word, known, scorer=fuzz.ratio, score_cutoff=likeness)
     ]
     return sum(map(len, echoed)) / sum(map(len, words)) if len(echoed) > 1 else 0
 

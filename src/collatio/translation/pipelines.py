@@ -222,7 +222,7 @@ class Translator:
             originals,
             references,
             prompting.instructions(*names),
-            may_echo=passage.language == self.target,
+            (passage.language, self.target),
         )
         if not (answer.value or result.fault or result.bare):
             result.flags.append(
