@@ -9,7 +9,9 @@ from PIL import Image
 import collatio
 from collatio.errors import InputError, UsageError
 from collatio.pipeline.evaluation.correcting import train_corrector
-from collatio.translation import encoders, retrieval
+from collatio.translation import encoders, ink, retrieval
+from collatio.translation.correction import slip_of
+from collatio.translation.passages import Piece
 from collatio.translation.references import Reference, read_references
 from collatio.workspace import Workspace
 
@@ -101,6 +103,15 @@ def test_a_corrector_learns_from_fitting_pairs_and_its_text_is_sent(tiny, server
     assert server.given(server.asked[0], "corrected").startswith("rex uenit hodie")
     assert server.given(server.asked[0], "corrected").endswith("\nGallia est omnis divisa")
     assert "on 1 of 2 lines" in result.flags["a"]
+
+
+def test_a_small_change_that_the_ink_does_not_bear_out_strays(example, tmp_path):
+    page = next(collatio.transcribe(example, tmp_path / "out", jobs=1).pages())
+    read = page.text.split("\n")[1:3]
+    longest = max(read[1].split(), key=len)
+    mended = [read[0].upper(), read[1].replace(longest, "kingdom")]
+    assert slip_of(read[1], mended[1]) is None
+    assert ink.strays(Piece(page, 0, len(page.text)), read, mended) == [False, True]
 
 
 def test_all_five_pipelines_from_a_real_manuscript(corpus, server, tiny, parallel, tmp_path):

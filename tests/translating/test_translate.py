@@ -59,10 +59,12 @@ def test_one_page_is_cut_as_in_a_whole_run(charter, server):
     assert len(server.asked) == 2
 
 
-def test_a_refusal_drops_the_text_down_to_the_image(charter, server):
-    server.reply(lambda asked: REFUSAL if server.given(asked, "transcription") else server.faithful(asked))
+@pytest.mark.parametrize("status", [200, 400])
+def test_a_refusal_drops_the_text_down_to_the_image(charter, server, status):
+    refusal = server.Answer(REFUSAL, status=status)
+    server.reply(lambda asked: refusal if server.given(asked, "transcription") else server.faithful(asked))
     result = collatio.translate(charter, engine=server.engine, page="f2")
-    assert result.flags == {"f2": "from P1 to P0: the model declined"}
+    assert result.flags["f2"].startswith("from P1 to P0: the " + ("model" if status == 200 else "server"))
     assert all("Robertus" not in asked.prompt and asked.image for asked in server.asked[-1:])
 
 

@@ -11,7 +11,9 @@ from rapidfuzz.distance import Levenshtein
 from collatio.errors import EngineError
 from collatio.llm import hub
 from collatio.text.letters import bare
+from collatio.translation import ink
 from collatio.translation.guards import loops
+from collatio.translation.passages import Piece
 from collatio.workspace.record import clean
 
 Slip = Literal["loop", "strayed"]
@@ -26,6 +28,10 @@ class Mended(NamedTuple):
     read: str
     text: str
     slip: Slip | None  # why `text` is not to be trusted
+
+    @property
+    def trusted(self) -> str:
+        return self.read if self.slip or not self.text else self.text
 
 
 def load(name: str, **options: object) -> tuple[Any, Any]:
@@ -61,12 +67,19 @@ class Corrector:
     def loaded(self) -> tuple[Any, Any]:
         return load(self.name)
 
-    def mend(self, text: str) -> list[Mended]:
+    def mend(self, piece: Piece) -> list[Mended]:
         with self._lock:
-            return self._mend(text)
+            lines = self._mend(piece.text)
+        verdicts = ink.strays(piece, [line.read for line in lines], [line.trusted for line in lines])
+        return [
+            line._replace(slip="strayed") if strays and line.trusted != line.read else line
+            for line, strays in zip(lines, verdicts, strict=True)
+        ]
 
     def _run(self, text: str) -> list[Mended]:
-        lines = [part for line in text.split("\n") for part in textwrap.wrap(line, LONGEST_LINE)]
+        lines = [
+            part for line in text.split("\n") for part in textwrap.wrap(" ".join(line.split()), LONGEST_LINE)
+        ]
         try:
             results = generate(*self.loaded, lines)
         except RuntimeError as error:  # as when memory runs out

@@ -26,7 +26,8 @@ CAUSES: dict[Fault, str] = {
     "omission": "the reply is far shorter than the original",
 }
 
-_ECHO = 0.6  # of a translation's letters, names and numbers apart
+# How like a word of the original a word must be, and the share of letters in such words, names apart.
+_ECHO, _DISTANT_ECHO = (85, 0.8), (70, 0.6)
 _COPY = 0.7  # of its runs of words
 _RUN = 4
 _SAME_PASSAGE = 60  # of 100: a parallel text this near may rightly be followed
@@ -48,7 +49,7 @@ def fault_of(
     instructions: str = "",
     languages: tuple[str | None, str] = ("la", "en"),
 ) -> Fault | None:
-    """`originals` are the passage as it was read, then any other texts of it. `languages` are from and into."""
+    """`originals` are the passage as read, then any other texts of it. `languages` are from and into."""
     if finish == "refused" or declines(translation):
         return "refusal"
     if finish == "loop" or (loops(translation) and not loops(originals[0])):
@@ -59,7 +60,8 @@ def fault_of(
         return "empty"
     # A model that echoes also mends the spelling, but between kindred languages a near word may be right.
     is_distant = languages[0] == "la" and languages[1].partition("-")[0] not in _ROMANCE
-    if languages[0] != languages[1] and echo(translation, originals, 70 if is_distant else 85) >= _ECHO:
+    likeness, share = _DISTANT_ECHO if is_distant else _ECHO
+    if languages[0] != languages[1] and echo(translation, originals, likeness) >= share:
         return "echo"
     folded = [_fold(original) for original in originals if original]
     foreign = [

@@ -1,14 +1,15 @@
-"""Where on the page a passage stands, and how well it was read there."""
+"""Where on the page a passage stands, how well it was read there, and what the ink bears out."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 import numpy as np
 
+from collatio.checks.marking import check
 from collatio.engines.models.cutting import Cut
 from collatio.engines.models.showing import Images
-from collatio.page import Line, Page
+from collatio.page import Line, Page, Reading
 from collatio.text.placing import place, words_of
 from collatio.translation.passages import Passage, Piece
 
@@ -71,6 +72,21 @@ def expected_cer(passage: Passage) -> float | None:
         here, overall = _doubt([line for line, _ in lines_of(piece)]), _doubt(page.lines)
         rates.append(rate * here / overall if here is not None and overall else rate)
     return float(np.average(rates, weights=[piece.end - piece.start + 1 for piece in passage.pieces]))
+
+
+def strays(piece: Piece, read: Sequence[str], mended: Sequence[str]) -> list[bool]:
+    """For each line, whether the ink bears out fewer of its words as mended than as read."""
+    witness = next((reading for reading in piece.page.readings if reading.ink), None)
+    if witness is None or read == mended:
+        return [False] * len(read)
+    before, after = (
+        [
+            sum(word.check == "unsupported" for word in line.words)
+            for line in check(Reading(text="\n".join(lines)), witness).lines
+        ]
+        for lines in (read, mended)
+    )
+    return [new > old for old, new in zip(before, after, strict=True)]
 
 
 def _doubt(lines: list[Line]) -> float | None:

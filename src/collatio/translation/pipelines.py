@@ -14,7 +14,7 @@ from pydantic.aliases import AliasChoices
 from collatio.engines.models.asking import Answer, Assistant
 from collatio.engines.models.cutting import Cut
 from collatio.errors import EngineError, InputError, StopError, UsageError
-from collatio.llm import Blind, TooLarge
+from collatio.llm import Blind, Rejected, TooLarge
 from collatio.llm.request import tokens_in
 from collatio.page import Reply
 from collatio.text.paths import Several, Where, paths_of
@@ -33,7 +33,6 @@ CORRECTING, RETRIEVING = ("P2", "P4"), ("P3", "P4")
 # Expected CER. Retrieval needs the right words, a corrector is taught on 0.1 to 0.4, and past a half the
 # text adds little to the image but refusals.
 _CLEAN, _CORRECTABLE, _GARBLED = 0.1, 0.4, 0.5
-_WITHOUT_RETRIEVAL: dict[Pipeline, Pipeline] = {"P3": "P1", "P4": "P2"}
 _NOTES = 200  # tokens
 
 
@@ -144,49 +143,43 @@ class Translator:
         """Raises EngineError if there is no reply, and StopError if no further passage can be translated."""
         self.model.ledger.go_on()
         result = Rendering(self.choose(passage, choice))
-        image, is_alone = None, False
-        if self.image and passage.pieces[0].page.source:
-            try:
-                image, is_alone = ink.picture(passage, self.model.images)
-            except InputError as error:
-                if choice == "P0":
-                    raise EngineError(str(error)) from error
-                result.flags.append(("no-image", f"translated without the image: {error}"))
-        if result.pipeline == "P0" and not is_alone:
-            if choice == "P0":
-                raise EngineError("P0 needs an image of the passage, and its lines have no known places")
-            result.pipeline = "P1"
+        image, is_alone = self._picture(passage, choice, result)
         while True:
+            result.pipeline = "P1" if result.pipeline == "P0" and not is_alone else result.pipeline
+            failed = result.pipeline
             try:
                 self._attempt(result, passage, image, is_alone)
-                cause = result.fault and guards.CAUSES[result.fault]
             except Blind as error:
                 if choice == "P0":
                     self.model.ledger.stop(f"P0 needs an image, and {error}")
                     raise StopError(self.model.ledger.stopped) from error
+                if image is None:
+                    raise
                 self._say(f"{self.model.name} takes no images, so it gets the text alone.")
                 image, is_alone = None, False
-                result.pipeline = "P1" if result.pipeline == "P0" else result.pipeline
                 continue
-            except TooLarge as error:
-                if result.pipeline not in (*CORRECTING, *RETRIEVING):
-                    raise
+            except (TooLarge, Rejected) as error:  # some hosts refuse garbled text before the model sees it
                 result.fault, cause = None, str(error)
-            if not cause or (result.fault and not self._guarded):
-                return result
-            failed = result.pipeline
-            if failed in RETRIEVING and result.fault in ("echo", "copied", None):
-                result.pipeline = _WITHOUT_RETRIEVAL[failed]
-            elif failed not in ("P0", "P1"):
-                result.pipeline = "P1"
-            elif failed == "P1" and is_alone:
-                result.pipeline = "P0"
-            elif failed == "P1" and not result.bare:
-                result.bare = True
+                if not (self._guarded and _simplify(result, is_alone)):
+                    raise
             else:
-                return result
+                if not (result.fault and self._guarded and _simplify(result, is_alone)):
+                    return result
+                cause = guards.CAUSES[result.fault]
             way = "the bare text" if result.bare else result.pipeline
             result.flags.append(("fallback", f"from {failed} to {way}: {cause}"))
+
+    def _picture(self, passage: Passage, choice: Choice, result: Rendering) -> tuple[Cut | None, bool]:
+        image, is_alone, lack = None, False, "its lines have no known places"
+        if self.image and passage.pieces[0].page.source:
+            try:
+                image, is_alone = ink.picture(passage, self.model.images)
+            except InputError as error:
+                lack = str(error)
+                result.flags.append(("no-image", f"translated without the image: {error}"))
+        if choice == "P0" and not is_alone:
+            raise EngineError(f"P0 needs an image of the passage: {lack}")
+        return image, is_alone
 
     def _attempt(
         self,
@@ -239,12 +232,12 @@ class Translator:
 
     def _corrected(self, corrector: Corrector, passage: Passage, result: Rendering) -> str:
         if not result.mended:
-            result.mended = corrector.mend(passage.text)
+            result.mended = [line for piece in passage.pieces for line in corrector.mend(piece)]
             if self._guarded and (slips := [line.slip for line in result.mended if line.slip]):
                 count = f"{len(slips)} of {len(result.mended)} lines"
                 causes = " or ".join(sorted({"looped" if slip == "loop" else slip for slip in slips}))
                 result.flags.append(("correction-dropped", f"the corrector {causes} on {count}"))
-        text = "\n".join(line.read if line.slip and self._guarded else line.text for line in result.mended)
+        text = "\n".join(line.trusted if self._guarded else line.text for line in result.mended)
         return text * (text.split() != passage.text.split())
 
     def _references(self, passage: Passage) -> list[Reference]:
@@ -262,6 +255,21 @@ class Translator:
         if message not in self._said:
             self._said.add(message)
             self._report(message)
+
+
+def _simplify(result: Rendering, has_picture: bool) -> bool:
+    """Move to the next simpler way, if there is one."""
+    if result.pipeline == "P0" or result.bare:
+        return False
+    if result.pipeline == "P4" and result.fault in ("echo", "copied", None):
+        result.pipeline = "P2"
+    elif result.pipeline != "P1":
+        result.pipeline = "P1"
+    elif has_picture:
+        result.pipeline = "P0"
+    else:
+        result.bare = True
+    return True
 
 
 def _read(answer: Answer[Translation]) -> tuple[str, str, guards.Fault | None]:

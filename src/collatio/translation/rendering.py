@@ -12,16 +12,16 @@ from collatio.errors import EngineError, InputError
 from collatio.llm import Ledger
 from collatio.page import Flag, Layer, Page, Reply, Span
 from collatio.translation import guards, ink, latin
-from collatio.translation.passages import Passage, Piece, Unit, passages
-from collatio.translation.pipelines import Choice, Rendering, Translator
-from collatio.translation.translating import Outcome
+from collatio.translation.passages import Passage, Unit, passages
+from collatio.translation.pipelines import Choice, Translator
+from collatio.translation.result import GAP, Outcome
 from collatio.workspace.record import clean, text_hash
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 UNTRANSLATED = "untranslated"
-GAP, CONTINUED = "[not translated]", "[…]"
+CONTINUED = "[…]"
 
 _UNSETTLED = "-"  # in place of the key of a passage that a rerun should try again
 _IMAGES_SAMPLED = 30
@@ -37,7 +37,6 @@ class _Part:
     flags: list[Flag] = field(default_factory=list)
     replies: list[Reply] = field(default_factory=list)
     reused: bool = False
-    error: str | None = None
 
 
 def in_order(
@@ -112,10 +111,12 @@ class Renderer:
         try:
             rendering = self._translator.translate(passage, self._choice)
         except EngineError as error:
-            return passage, [
-                _Part(_UNSETTLED, _span(piece, GAP), error=str(error)) for piece in passage.pieces
-            ]
-        return passage, _shares(passage, rendering, key)
+            return passage, _shares(passage, key, [(UNTRANSLATED, str(error))])
+        if rendering.fault:
+            rendering.flags.append((UNTRANSLATED, guards.CAUSES[rendering.fault]))
+        parts = _shares(passage, key, rendering.flags, rendering.text, rendering.notes)
+        parts[0].replies = [reply.model_copy(update={"key": key}) for reply in rendering.replies]
+        return passage, parts
 
     def _stored(self, passage: Passage, key: str) -> list[_Part]:
         """A layer's key lists those of its spans, so a page's other passages outlive a correction."""
@@ -131,8 +132,6 @@ class Renderer:
         return parts
 
     def _outcome(self, page: Page, parts: list[_Part]) -> Outcome:
-        if error := next((part.error for part in parts if part.error), None):
-            return Outcome(page, None, error)
         spans, flags = [part.span for part in parts], [flag for part in parts for flag in part.flags]
         starts = [0, *(span.end for span in spans)]
         between = (page.text[end : span.start] for end, span in zip(starts, spans, strict=False))
@@ -146,38 +145,28 @@ class Renderer:
             flags=flags,
             replies=[reply for part in parts for reply in part.replies],
         )
-        if lost := [flag.note for flag in flags if flag.kind == UNTRANSLATED]:
-            error = (
-                f"{len(lost)} of {len(parts)} {self._unit}s not translated: {'; '.join(dict.fromkeys(lost))}"
-            )
-        # An earlier translation is worth more than a page of gaps.
-        return Outcome(page, layer if len(lost) < len(parts) else None, error, all(p.reused for p in parts))
+        lost = [flag.note for flag in flags if flag.kind == UNTRANSLATED]
+        if not lost:
+            return Outcome(page, layer, reused=all(part.reused for part in parts))
+        earlier = page.layers.get(self.name)
+        # A whole translation of this text, by whatever means, is worth more than one with gaps.
+        is_worse = earlier and not earlier.stale and all(f.kind != UNTRANSLATED for f in earlier.flags)
+        error = f"{len(lost)} of {len(parts)} {self._unit}s not translated: {lost[0]}"
+        return Outcome(page, None if is_worse or len(lost) == len(parts) else layer, error)
 
 
-def _span(piece: Piece, text: str, note: str = "") -> Span:
-    return Span(start=piece.start, end=piece.end, text=text, note=note)
-
-
-def _shares(passage: Passage, rendering: Rendering, key: str) -> list[_Part]:
+def _shares(
+    passage: Passage, key: str, flags: list[tuple[str, str]], text: str = "", notes: str = ""
+) -> list[_Part]:
     """The translation stands on the page where the passage begins."""
-    first, *others = passage.pieces
-    text = " ".join(_CONTROLS.sub(" ", clean(rendering.text)).split())
-    flags = rendering.flags + [(UNTRANSLATED, guards.CAUSES[fault]) for fault in [rendering.fault] if fault]
-    if rendering.fault:
-        spans = [_span(piece, GAP) for piece in passage.pieces]
-    else:
-        spans = [_span(first, text, rendering.notes)]
-        spans += [
-            _span(piece, CONTINUED, f"translated with {first.page.name}, as: {text}") for piece in others
-        ]
-    is_settled = all(kind not in (UNTRANSLATED, "no-image") for kind, _ in flags)
-    parts = [
-        _Part(
-            key if is_settled else _UNSETTLED,
-            span,
-            [Flag(kind=kind, start=span.start, end=span.end, note=note) for kind, note in flags],
-        )
-        for span in spans
-    ]
-    parts[0].replies = [reply.model_copy(update={"key": key}) for reply in rendering.replies]
+    kinds, text = {kind for kind, _ in flags}, " ".join(_CONTROLS.sub(" ", clean(text)).split())
+    first, parts = passage.pieces[0], []
+    for piece in passage.pieces:
+        span = Span(start=piece.start, end=piece.end, text=text, note=notes)
+        if UNTRANSLATED in kinds:
+            span.text, span.note = GAP, ""
+        elif piece is not first:
+            span.text, span.note = CONTINUED, f"translated with {first.page.name}, as: {text}"
+        own = [Flag(kind=kind, start=piece.start, end=piece.end, note=note) for kind, note in flags]
+        parts.append(_Part(_UNSETTLED if kinds & {UNTRANSLATED, "no-image"} else key, span, own))
     return parts

@@ -4,12 +4,10 @@ import logging
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, cast, get_args
-
-from pydantic import Field
+from typing import TYPE_CHECKING, cast, get_args
 
 from collatio.errors import RecordError, StopError, UsageError
-from collatio.page import Layer, Page
+from collatio.page import Page
 from collatio.text.paths import Several, Where
 from collatio.translation.expansion.run import _refuse_overwriting as refuse_overwriting
 from collatio.translation.expansion.run import _write as write_text
@@ -17,7 +15,7 @@ from collatio.translation.gloss import gloss_text
 from collatio.translation.languages import code_of
 from collatio.translation.passages import Unit
 from collatio.translation.reach import Reach
-from collatio.workspace import Summary
+from collatio.translation.result import GAP, Outcome, Translated
 
 if TYPE_CHECKING:
     from collatio.llm import Ledger
@@ -26,35 +24,6 @@ if TYPE_CHECKING:
 GLOSS = "gloss"
 
 _log = logging.getLogger("collatio")
-
-
-class Outcome(NamedTuple):
-    page: Page
-    layer: Layer | None
-    error: str | None = None
-    reused: bool = False
-
-
-class Translated(Summary):
-    """What `translate` did. `text` and `layers` are filled for a file or a page, not a workspace."""
-
-    layer: str  # its name in a page's record
-    reused: int = 0  # pages that an earlier run translated
-    tokens_in: int = 0
-    tokens_out: int = 0
-    cost: float | None = 0  # US dollars spent by this run; None if a price is unknown
-    dry_run: bool = False  # then the tokens and the cost are those to expect
-    stopped: str | None = None  # why the run ended with pages still waiting
-    text: str | None = None
-    layers: dict[str, Layer] = Field(default_factory=dict)
-
-    def count_outcome(self, outcome: Outcome) -> None:
-        page, layer, error, reused = outcome
-        if error or not layer:
-            self.count_failure(page.name, error or "")
-            return
-        self.count(Page(name=page.name, status="flagged" if layer.flags else "ok", flags=layer.flags))
-        self.reused += reused
 
 
 def translate(
@@ -175,20 +144,22 @@ def _keep(
         progress(result)
 
     account()
+    texts = []
     try:
         with closing(outcomes):
             for outcome in outcomes:
                 result.count_outcome(_stored(outcome, reach, result.layer))
                 if outcome.layer and folder:
                     write_text(folder / f"{outcome.page.name}.txt", outcome.layer.text)
-                if outcome.layer and reach.is_single:
-                    result.layers[outcome.page.name] = outcome.layer
+                if reach.is_single:
+                    texts.append(outcome.layer.text if outcome.layer else GAP)
+                    result.layers |= {outcome.page.name: outcome.layer} if outcome.layer else {}
                 account()
     except StopError as error:
         result.stopped = str(error)
     account()
     if reach.is_single:
-        result.text = "\n\n".join(layer.text for layer in result.layers.values())
+        result.text = "\n\n".join(texts) if result.layers else ""
 
 
 def _stored(outcome: Outcome, reach: Reach, name: str) -> Outcome:
