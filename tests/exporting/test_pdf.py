@@ -16,6 +16,15 @@ def test_latin_extracts_column_by_column(put, lay, written, pdf_lines):
     assert pdf_lines(written("pdf")[0]) == texts[0] + texts[1]
 
 
+def test_a_narrow_gutter_under_a_heading_still_parts_columns(put, lay, written, pdf_lines):
+    texts = [[f"{side} column, line {row} ends" for row in range(1, 7)] for side in ("one", "two")]
+    lines = [
+        lay(text, row, 50 + 420 * at, region=at + 1) for at in (0, 1) for row, text in enumerate(texts[at], 1)
+    ]
+    put("a.jpg", [lay("a heading over both", 0, 300), *lines])
+    assert pdf_lines(written("pdf")[0]) == ["a heading over both", *texts[0], *texts[1]]
+
+
 def test_arabic_extracts_in_logical_order(put, lay, written, pdf_lines):
     texts = [
         "قال أبو محمد، رحمه الله. ثم انصرف",

@@ -56,10 +56,20 @@ class Leaf:
         self.image = image
         self.size = self.page.size or (0, 0)
         self.checked = bool(page.correction and page.correction.checked)
-        self.guessed: set[int] = set()  # where the lines start whose place is only a guess
-        self.lines = list(
-            self._placed([cell for line in placed_lines(self.page) for cell in self._cells(line)])
-        )
+
+    @cached_property
+    def lines(self) -> list[PlacedLine]:
+        """A table's cells count as lines."""
+        return list(self._placed(self._found))
+
+    @cached_property
+    def guessed(self) -> set[int]:
+        """Where the lines start whose place is only a guess."""
+        return {placed.start for placed in self._found if len(placed.line.polygon) < 3}
+
+    @cached_property
+    def _found(self) -> list[PlacedLine]:
+        return [cell for line in placed_lines(self.page) for cell in self._cells(line)]
 
     @property
     def gap(self) -> str | None:
@@ -129,7 +139,6 @@ class Leaf:
         for placed in lines:
             line = placed.line.model_copy()
             if len(line.polygon) < 3:
-                self.guessed.add(placed.start)
                 top = min(last[3], height - step)
                 line.polygon = corners((last[0], top, last[2], top + step))
                 line.region = region if line.region is None and not line.cell else line.region

@@ -15,6 +15,8 @@ from collatio.text.geometry import PlacedLine
 ADVANCE, ASCENT, DESCENT = 500, 800, -200  # thousandths of the font's size
 
 _WIDEST_GAP = 0.5  # of the font's size; at a wider one, viewers take the line to end
+_GUTTER = 1.15  # of the font's size; Poppler reads across a narrower one
+_TIGHTEST = 0.8  # a line that must shrink further to clear a gutter is moved instead
 _RIGHT_TO_LEFT = "\u200f"
 _CLASSES = {"L": "L", "R": "R", "AL": "R", "EN": "N", "AN": "N", "NSM": "M", "CS": "S", "ES": "S"}
 _NUMBER = "N(?:S?N)*"
@@ -80,16 +82,14 @@ def layer(leaf: Leaf, characters: Characters) -> Iterator[str]:
     # enclose it. PDFium needs none, and passes over text so narrow.
     mark = f"0.001 Tz <{characters.encode(_RIGHT_TO_LEFT)}> Tj"
     extents = [_extent(block) for block in leaf.blocks]
-    for block, extent in zip(leaf.blocks, extents, strict=True):
-        levels = [statistics.fmean(y for _, y in placed.line.baseline) for placed in block.lines]
-        size = _size(block, levels)
+    for block, extent, size in zip(leaf.blocks, extents, _sizes(leaf.blocks, extents), strict=True):
         low, high = _room(extent, extents, size)
-        for placed, level in zip(block.lines, levels, strict=True):
+        for placed in block.lines:
             pieces = list(_pieces(placed, size))
             start, end = pieces[0][1], pieces[-1][2]
-            squeeze = (min(end, high) - max(start, low)) / (end - start)
-            start, squeeze = (max(start, low), squeeze) if squeeze > 0.5 else (start, 1)
-            yield f"BT 3 Tr /F {size:.1f} Tf {start:.1f} {leaf.size[1] - level:.1f} Td"
+            squeeze = max(_TIGHTEST, (min(end, high) - max(start, low)) / (end - start))
+            start = max(low, min(start, high - squeeze * (end - start)))
+            yield f"BT 3 Tr /F {size:.1f} Tf {start:.1f} {leaf.size[1] - _level(placed):.1f} Td"
             for text, left, right in pieces:
                 stretch = 100 * squeeze * (right - left) / (len(text) * size * ADVANCE / 1000)
                 shown = f"{stretch:.2f} Tz <{characters.encode(text)}> Tj"
@@ -103,10 +103,32 @@ def _extent(block: Block) -> Box:
     )
 
 
-def _size(block: Block, levels: list[float]) -> float:
+def _level(placed: PlacedLine) -> float:
+    return statistics.fmean(y for _, y in placed.line.baseline)
+
+
+def _sizes(blocks: list[Block], extents: list[Box]) -> list[float]:
+    """A heading in the size of the columns under it would tie them into one, so it is set smaller."""
+    sizes: dict[int, float] = {}
+    for at in sorted(range(len(blocks)), key=lambda at: -len(blocks[at].lines)):
+        size, (left, top, right, bottom) = _size(blocks[at]), extents[at]
+        touching = [
+            theirs
+            for other, theirs in sizes.items()
+            if min(right, extents[other][2]) - max(left, extents[other][0]) > theirs
+            and max(top, extents[other][1]) - min(bottom, extents[other][3]) < theirs
+        ]
+        while any(0.93 < size / theirs < 1.07 for theirs in touching):
+            size *= 0.97
+        sizes[at] = size
+    return [sizes[at] for at in range(len(blocks))]
+
+
+def _size(block: Block) -> float:
     """Large enough that no step from line to line looks like the end of the block."""
     boxes = [box_of(each.word) for placed in block.lines for each in placed.words]
     height = max(1, statistics.median(bottom - top for _, top, _, bottom in boxes))
+    levels = map(_level, block.lines)
     steps = [below - above for above, below in pairwise(levels) if below - above > height / 3]
     if block.cells or not steps:
         return 0.8 * height
@@ -120,9 +142,9 @@ def _room(own: Box, extents: list[Box], size: float) -> tuple[float, float]:
         slack = 0.15 * min(own[2] - own[0], right - left)
         if top < own[3] and own[1] < bottom:
             if left > own[2] - slack:
-                high = min(high, (own[2] + left) / 2 - 0.45 * size)
+                high = min(high, (own[2] + left) / 2 - _GUTTER * size / 2)
             elif right < own[0] + slack:
-                low = max(low, (own[0] + right) / 2 + 0.45 * size)
+                low = max(low, (own[0] + right) / 2 + _GUTTER * size / 2)
     return low, (high if high < own[2] else math.inf)
 
 

@@ -7,52 +7,26 @@ import re
 import unicodedata
 from functools import lru_cache
 
+
+def _table(pairs: str) -> dict[str, str]:
+    return dict(pair.split("=") for pair in pairs.split())
+
+
 # Stems that are contracted rather than marked by a sign. The ending stays as it is written.
-_STEMS = {
-    "dn": "domin",
-    "eccl": "ecclesi",
-    "eccli": "ecclesi",
-    "ep": "episcop",
-    "fr": "fratr",
-    "gl": "glori",
-    "gli": "glori",
-    "gr": "grati",
-    "nr": "nostr",
-    "om": "omn",
-    "oi": "omni",
-    "pr": "patr",
-    "sc": "sanct",
-    "ur": "uestr",
-    "xp": "christ",
-}
-_WORDS = {
-    "ds": "deus",
-    "di": "dei",
-    "do": "deo",
-    "dm": "deum",
-    "dns": "dominus",
-    "e": "est",
-    "ee": "esse",
-    "eps": "episcopus",
-    "fr": "frater",
-    "ihs": "iesus",
-    "ihu": "iesu",
-    "pr": "pater",
-    "q": "que",
-    "qd": "quod",
-    "qm": "quoniam",
-    "qn": "quando",
-    "scs": "sanctus",
-    "sps": "spiritus",
-    "st": "sunt",
-    "tn": "tamen",
-    "ul": "uel",
-    "xps": "christus",
-}
+_STEMS = _table("""
+    abb=abbat ai=anim apl=apostol dn=domin eccl=ecclesi eccli=ecclesi ep=episcop fr=fratr gl=glori gli=glori
+    gr=grati ioh=iohann ip=ips nr=nostr oi=omni om=omn pr=patr sc=sanct ur=uestr xp=christ
+""")
+_WORDS = _table("""
+    apd=apud aut=autem d=de di=dei dm=deum dns=dominus do=deo ds=deus e=est ee=esse epc=episcopus
+    epm=episcopum eps=episcopus fr=frater frs=fratres ihs=iesus ihu=iesu iohs=iohannes ipius=ipsius
+    ipm=ipsum n=non nc=nunc nrm=nostrum oms=omnes pr=pater q=que qd=quod qm=quoniam qn=quando scs=sanctus
+    sic=sicut sps=spiritus st=sunt tam=tamen tc=tunc tn=tamen ul=uel urm=uestrum xpm=christum xps=christus
+""")
 _CONTRACTED = re.compile(f"({'|'.join(_STEMS)})([aeiou]|[aeou]m|[aeio]s|ae|ia|ibus|[ao]rum)(q;)?")
 _STROKE = "\u0303"
 _STROKES = str.maketrans({"\u0304": _STROKE, "\u0305": _STROKE, "ſ": "s", "v": "u"})
-_CROSSED = str.maketrans("łđħƀ", "ldhb", _STROKE + "\u0336")
+_CROSSED = str.maketrans("łđħƀ", "ldhb", _STROKE + "\u0336\u0328")
 # A sign, its usual meaning, and its next.
 _SIGNS = [
     (re.compile(sign), usual, other or usual)
@@ -74,6 +48,7 @@ _SIGNS = [
         ("\u033e", "er", "re"),
         (f"p{_STROKE}", "pre", "prae"),
         (f"q{_STROKE}", "que", "quae"),
+        (f"b{_STROKE}", "ber", ""),
         (f"t{_STROKE}", "ter", "tur"),
         (f"(?<=[aeiouy]){_STROKE}(?=[bp])", "m", ""),
         (f"(?<=[aeiouy]){_STROKE}(?=m|$)", "m", "n"),

@@ -41,11 +41,6 @@ class Brief(BaseModel):
     @classmethod
     def of(cls, page: Page, stamp: str = "") -> "Brief":
         checked = bool(page.correction and page.correction.checked)
-        flags, expected_cer = page.flags, page.expected_cer
-        if page.correction and not checked:  # mending a few words does not make a poor reading good
-            for reading in page.readings:
-                if reading.engine == page.correction.began_from:
-                    flags, expected_cer = reading.flags, reading.expected_cer
         return cls(
             name=page.name,
             stamp=stamp,
@@ -57,11 +52,11 @@ class Brief(BaseModel):
             document=page.document.location if page.document else "",
             title=page.document.title if page.document else "",
             shelfmark=page.document.shelfmark if page.document else "",
-            expected_cer=expected_cer,
+            expected_cer=page.expected_cer,
             corrected=page.correction is not None,
             checked=checked,
             for_person=not checked and any(step.to == "person" and step.sent for step in page.route),
-            unreliable=not checked and any(flag.kind in _UNRELIABLE for flag in flags),
+            unreliable=any(flag.kind in _UNRELIABLE for flag in page.flags),
             expanded="expanded" in page.layers and not page.layers["expanded"].stale,
         )
 
