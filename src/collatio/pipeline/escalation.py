@@ -108,6 +108,8 @@ class _Escalation:
                 # Requests race each other for the last of the money, so only half of it is offered at once.
                 costs = np.cumsum([price[page] for page in wave])
                 wave = wave[: max(1, int(np.searchsorted(costs, (money - ledger.charged) / 2, "right")))]
+            if self.plan.target is not None:  # these may gain more than foreseen
+                wave = wave[: (len(wave) + 1) // 2]
             queue = queue[len(wave) :]
             self.job.orders = {
                 page: Step(to=name, why=str(self.standings[page].prospect), key=TIER + name) for page in wave

@@ -3,16 +3,17 @@
 from dataclasses import dataclass
 
 from collatio.checks import Evidence
-from collatio.checks.folding import length
+from collatio.checks.folding import fold, length
 from collatio.page import Reading
+from collatio.text.alignment import distance
 
 # Chosen on InkBench's training pages: see docs/routing.md.
-_MENDED = 0.8  # the share of a bad page's errors that a better engine saves
-_SHARED = 0.03  # this much of a checked reading's CER is of a kind that every engine has
-_MARGIN = 0.15  # by which a later reading's expected CER must be higher for it to lose
+_SAVED = 0.25  # by a better engine, of the expected CER and of the distance from the witness alike
+_UNSEEN = 0.03  # CER that the witness's estimate for itself leaves out, as of lines in the wrong order
+_MARGIN = 0.07  # by which a later reading's expected CER must be higher for it to lose
 
 _BROKEN = {"loop", "truncated", "refusal", "omission", "gap", "unreliable", "unreadable"}
-_SOUND, _USELESS = 0.1, 0.4  # expected CER, below and above which flags make no difference
+_SOUND, _USELESS = 0.1, 0.4  # expected CER
 _UNCHECKED_CER, _BROKEN_CER = 0.2, 0.5  # where the ink gives no estimate
 _USUAL_LENGTH = 1500  # characters, for a page that nothing could measure
 
@@ -42,9 +43,17 @@ def prospect(reading: Reading, witness: Reading | None) -> Prospect:
     fault, cer = fault_of(reading), expected_cer(reading)
     seen = (Evidence.of(witness).amount or 0) if witness else 0
     size = (seen or _USUAL_LENGTH) if fault else max(seen, length(reading.text))
-    # A long page that is nearly right has many errors, but a second engine would make most of them too.
-    own = cer / (cer + _SHARED) if reading.checked_by and not fault else 1
-    return Prospect(size, cer, _MENDED * cer * own, fault, bool(fault) and cer <= _SOUND)
+    gain = 1 if reading.error else min(cer, _SAVED * (cer + _apart(reading, witness, size)))
+    return Prospect(size, cer, gain, fault, bool(fault) and cer <= _SOUND)
+
+
+def _apart(reading: Reading, witness: Reading | None, size: int) -> float:
+    """The rate of edits from the witness. Where the text is the witness's own, its doubt stands in."""
+    if witness is None or reading.key == witness.key:
+        return expected_cer(reading)
+    filled = sum(flag.end - flag.start for flag in reading.flags if flag.kind == "filled")
+    edits = distance(fold(reading.text).text, fold(witness.text).text)
+    return (edits + filled * (witness.expected_cer or 0)) / max(1, size)
 
 
 def expected_cer(reading: Reading) -> float:
@@ -56,9 +65,9 @@ def expected_cer(reading: Reading) -> float:
 
 
 def comparable_cer(reading: Reading) -> float:
-    """The witness's estimate for itself leaves out what it cannot see, such as a wrong order of lines."""
+    """On one scale for the witness and the engines that are checked against it."""
     is_own = reading.expected_cer is not None and not reading.checked_by
-    return expected_cer(reading) + _SHARED * is_own
+    return expected_cer(reading) + _UNSEEN * is_own
 
 
 def fault_of(reading: Reading) -> str | None:
@@ -72,7 +81,7 @@ def is_better(later: Reading, earlier: Reading) -> bool:
     if later.error or (later.expected_cer is None and not _alarm(later)):
         return not later.error
     margin = 0 if _alarm(later) and not _alarm(earlier) else _MARGIN
-    return expected_cer(later) < expected_cer(earlier) + margin
+    return comparable_cer(later) < comparable_cer(earlier) + margin
 
 
 def _alarm(reading: Reading) -> str | None:
