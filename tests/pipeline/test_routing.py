@@ -119,6 +119,8 @@ def test_money_holds_across_runs(shelf, server, answer):
     assert [shelf.route(cheap, budget="$2.5", **options).cost for _ in range(2)] == [2, 0]
     assert shelf.sent(dear) == {"p1", "p3"} and len(server.asked) == 2
 
+    options["escalate"] += "/v1"  # another address is the same engine
+    assert shelf.route(cheap, budget="$2.5", **options).cost == 0
     run = shelf.route(cheap, budget="9usd", max_cost=1, **options)
     assert run.cost == 1 and "--max-cost 1" in run.stopped and len(server.asked) == 3
 

@@ -57,7 +57,7 @@ class _Escalation:
         self.routed, self.sent = set(self.scans), dict[str, set[str]]()
         self.spent: dict[str, float] = Counter()
         for page in readable_pages(sitting.workspace) if self.plan.escalate else ():
-            for step in page.route:
+            for step in job.lineup.route_of(page):
                 if step.key.startswith(TIER):
                     self.routed.add(page.name)
                     self.spent[step.to] += step.cost or 0
@@ -90,6 +90,8 @@ class _Escalation:
             if name not in each.sent_to and not self.run.stopped:
                 why = f"{each.prospect}; {held}" if page in wanting else _closed(each)
                 self.steps[page].append(Step(to=name, sent=False, why=why, key=TIER + name))
+        if wanting and not sent and self._excess() > 0 and not self.run.stopped:
+            self.sitting.report(f"The budget, {tier.budget}, is too small to send any page to {name}.")
         unread = [page for page in sorted(sent & wanting.keys()) if name not in self.standings[page].read_by]
         if unread:
             self.sitting.report(

@@ -39,7 +39,7 @@ def estimate(job: ComposingJob, lineup: Lineup, scans: Sequence[Scan], run: Run)
 
     for tier in lineup.plan.escalate:
         if named := lineup.tiers.get(tier.engine):
-            steps = [s for _, page in pages if page for s in page.route if s.sent and s.to == named.name]
+            steps = [s for _, page in pages for s in lineup.route_of(page) if s.sent and s.to == named.name]
             usual, count = _usual(job, named, pages, run.model_copy(deep=True)), len(scans) - len(steps)
             if tier.budget and tier.budget.share is not None:
                 count = int(tier.budget.share * len(scans) + 1e-9) - len(steps)

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 from collatio.engines import Composite, Engine, Named, Options, is_remote, make_engine
 from collatio.engines.registry import GROUP
 from collatio.errors import UsageError
+from collatio.page import Page, Step
+from collatio.pipeline.job import TIER
 from collatio.settings import NAME, Tuning
 from collatio.settings.plan import PERSON, Kind, Plan
 
@@ -28,6 +30,8 @@ class Lineup:
         self.first = self._together(plan.engine)
         self._ruled = [self._together(rule.engine) for rule in plan.rules]
         self.tiers = {name: self._one(name) for name in tiers}
+        models = (name for name in tiers if is_model(name, options))
+        self._at_any_address = {name.rpartition("@")[0] or name: name for name in models}
         self.is_routed = bool(plan.rules or plan.escalate)
         for tier in plan.escalate:
             if (
@@ -57,6 +61,15 @@ class Lineup:
             if rule.fits(kind):
                 return named, f"rule {number} of the plan fits this page ({kind})"
         return self.first, f"no rule fits this page ({kind})" if self._ruled else "it reads every page"
+
+    def route_of(self, page: Page | None) -> list[Step]:
+        """The recorded steps, under this run's names. A model at a new address has no new budget."""
+        steps = list(page.route) if page else []
+        for at, step in enumerate(steps):
+            name = self._at_any_address.get(step.to.rpartition("@")[0] or step.to)
+            if name and step.key.startswith(TIER) and step.to not in self.tiers:
+                steps[at] = step.model_copy(update={"to": name, "key": TIER + name})
+        return steps
 
     def _together(self, names: Sequence[str]) -> Named:
         members = [self._one(name) for name in dict.fromkeys(names)]

@@ -43,11 +43,11 @@ class RoutedJob(ComposingJob):
     def read(self, scan: Scan, desk: PageDesk) -> Outcome:
         witness, order = self._witnessed(scan, desk), self.orders.get(scan.name)
         named, why = self._first(scan, witness)
-        steps = {step.key: step for step in desk.page.route} if desk.page else {}
+        steps = {step.key: step for step in self.lineup.route_of(desk.page)}
         steps[FIRST] = Step(to=named.name, why=why, key=FIRST)
         before = self.standings.get(scan.name)
         if before and named.name not in before.read_by:  # it has had its turn in this run
-            best = Outcome(None, failure(before.prospect.fault or ""))
+            best = Outcome(None, failure(before.prospect.fault or f"{named.name} failed"))
         else:
             best = _tried(named, scan, desk)
         read_by, reused = [named.name] * (not best.reading.error), best.reused
