@@ -71,6 +71,16 @@ def test_importing_again_follows_the_file_but_overwrites_no_correction(library, 
     assert library.tab().rows[0]["words"][0]["box"] == [20, 20, 580, 80]
 
 
+def test_a_turned_page_comes_back_from_an_export_as_it_went(library, tmp_path):
+    reading = library.reading_of(["on its side"], rotation=90).model_copy(update={"size": (400, 600)})
+    reading.lines[0].polygon = [(20, 20), (380, 20), (380, 60), (20, 60)]
+    library.add("side.jpg", reading)
+    [file] = collatio.export(library.out, "page", tmp_path / "sent", pages="side").files[-1:]
+    assert collatio.import_pages(file.rename(tmp_path / "side.xml"), library.out).names == ["side"]
+    page = library.workspace.page("side")
+    assert (page.size, page.rotation, page.lines[0].polygon) == ((400, 600), 90, reading.lines[0].polygon)
+
+
 @pytest.mark.parametrize("kind", ["latin-medieval", "arabic-print"])
 def test_real_pages_keep_their_text_and_lines(corpus, tmp_path, kind):
     files = sorted((corpus / kind).glob("*.xml"))[:3]

@@ -4,7 +4,10 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import zipfile
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 import pytest
@@ -95,6 +98,18 @@ def test_scans_come_in_the_frame_of_their_lines(library):
     image.save(library.scans / "book.pdf")
     library.add("book.pdf", library.reading_of(["a"]))
     assert Image.open(io.BytesIO(library.get("thumbnail", name="book").content)).width == 400
+
+
+def test_a_iiif_page_is_shown_once_its_server_is_gone(library, tmp_path):
+    handler = partial(SimpleHTTPRequestHandler, directory=library.scans)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        image = {"resource": {"@id": f"http://127.0.0.1:{server.server_port}/leaf.jpg"}}
+        manifest = {"@type": "sc:Manifest", "sequences": [{"canvases": [{"images": [image]}]}]}
+        (tmp_path / "book.json").write_text(json.dumps(manifest))
+        [name] = collatio.transcribe(tmp_path / "book.json", library.out).names
+        server.shutdown()
+    assert Image.open(io.BytesIO(library.get("image", name=name).content)).size == (600, 400)
 
 
 def test_a_changed_scan_is_pointed_out(library):

@@ -151,9 +151,8 @@ class Routes:
         names = [name]
         if document and document.model_copy(update=wanted) != document:
             rows = self._index.pages(document=document.location, limit=-1).rows
-            names = [
-                row.name for row in rows if row.name != name
-            ] + names  # last, so a retry finishes the job
+            # This page goes last, so that saving again finishes an interrupted change.
+            names = [row.name for row in rows if row.name != name] + names
 
         def change(page: Page) -> None:
             page.label = body.label.strip() if page.name == name else page.label

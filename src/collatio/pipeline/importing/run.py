@@ -120,6 +120,9 @@ def _store(workspace: Workspace, scan: Scan, reading: Reading, described: bool) 
     reading.key = text_hash(reading.model_dump_json())
     for line in reading.lines:
         line.text = clean(line.text)
+    # A page that the reader had to turn was exported, or transcribed elsewhere, standing upright.
+    if (held := workspace.page(scan.name)) and held.rotation and held.size and held.size == reading.size:
+        size, reading.rotation = held.size, held.rotation
     if reading.size and all(reading.size) and reading.size != size:
         if abs(reading.size[0] * size[1] / (reading.size[1] * size[0]) - 1) > _SKEW:
             reading.notes.append(
@@ -141,7 +144,7 @@ def _store(workspace: Workspace, scan: Scan, reading: Reading, described: bool) 
                 began_from=IMPORTED,
                 checked=True,
             )
-            page.size, page.rotation = size, 0
+            page.size, page.rotation = size, reading.rotation
         support(page, reading)
         if described or not page.document:
             page.document, page.label, page.order = scan.document, scan.label, scan.order

@@ -1,6 +1,7 @@
 // Talking to the server, and the app's own addresses.
 
-const query = (values) => new URLSearchParams(Object.entries(values).filter(([, value]) => value != null && value !== ""));
+const query = (values) =>
+  new URLSearchParams(Object.entries(values).filter(([, value]) => value != null && value !== ""));
 
 export const address = (path, values = {}) => `api/${path}?${query(values)}`;
 
@@ -20,6 +21,10 @@ export async function request(url, options) {
 export const get = async (path, values) => (await request(address(path, values))).json();
 
 export const send = (path, values, body) =>
-  request(address(path, values), { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+  request(address(path, values), {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  });
 
 export const post = async (...what) => (await send(...what)).json();

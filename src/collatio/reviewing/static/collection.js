@@ -6,8 +6,20 @@ import { masthead } from "./masthead.js";
 import { tryToFlush } from "./page/saving.js";
 import { badge, estimate, folio, gauge } from "./status.js";
 
-const FILTERS = { all: "All", unchecked: "To check", for_person: "Sent to you", flagged: "Flagged", unreadable: "Poorly read", failed: "Failed", waiting: "Not read yet", checked: "Checked" };
-const SORTS = [["worst", "Worst first"], ["order", "In page order"]];
+const FILTERS = {
+  all: "All",
+  unchecked: "To check",
+  for_person: "Sent to you",
+  flagged: "Flagged",
+  unreadable: "Poorly read",
+  failed: "Failed",
+  waiting: "Not read yet",
+  checked: "Checked",
+};
+const SORTS = [
+  ["worst", "Worst first"],
+  ["order", "In page order"],
+];
 
 let last = link("");
 export const lastCollection = () => last;
@@ -15,20 +27,39 @@ export const lastCollection = () => last;
 export async function collectionView({ from, ...asked }, show, signal) {
   const offset = Math.max(0, parseInt(from) || 0);
   const { show: filter = "all", sort, document, named } = asked;
-  const patience = empty("Listing the pages", h("p", {}, "The first time, a large collection takes a few minutes."));
+  const patience = empty(
+    "Listing the pages",
+    h("p", {}, "The first time, a large collection takes a few minutes."),
+  );
   const slow = setTimeout(() => show("Collection", masthead(), h("main", {}, patience)), 700);
   const [found, documents] = await tryToFlush()
-    .then(() => Promise.all([get("pages", { show: filter, sort, document, named, offset }), get("documents")]))
+    .then(() =>
+      Promise.all([get("pages", { show: filter, sort, document, named, offset }), get("documents")]),
+    )
     .finally(() => clearTimeout(slow));
-  const counts = { ...found.counts, all: found.counts.total, unchecked: found.counts.total - found.counts.checked };
+  const counts = {
+    ...found.counts,
+    all: found.counts.total,
+    unchecked: found.counts.total - found.counts.checked,
+  };
   const to = (values) => link("", { ...asked, ...values });
   last = to({ from });
 
   const chip = ([key, words]) =>
-    (key === filter || counts[key] > 0) && h("a", { href: to({ show: key }), "aria-current": key === filter && "true" }, words, h("span", {}, number(counts[key])));
+    (key === filter || counts[key] > 0) &&
+    h(
+      "a",
+      { href: to({ show: key }), "aria-current": key === filter && "true" },
+      words,
+      h("span", {}, number(counts[key])),
+    );
   const onchange = ({ target }) => (location.hash = to({ [target.name]: target.value }));
   const choice = (name, label, options) =>
-    h("select", { name, "aria-label": label, onchange }, options.map(([value, words]) => h("option", { value, selected: value === asked[name] }, words)));
+    h(
+      "select",
+      { name, "aria-label": label, onchange },
+      options.map(([value, words]) => h("option", { value, selected: value === asked[name] }, words)),
+    );
   const volumes = documents.map(({ document, title, shelfmark }) => [document, shelfmark || title]);
   const cards = h("ul", { class: "cards" }, found.rows.map(card));
   show(
@@ -41,13 +72,24 @@ export async function collectionView({ from, ...asked }, show, signal) {
         "header",
         {},
         h("h1", {}, h("bdi", {}, found.title)),
-        h("p", {}, gauge(counts.checked / (counts.all || 1)), `${number(counts.checked)} of ${counted(counts.all, "page")} checked`),
+        h(
+          "p",
+          {},
+          gauge(counts.checked / (counts.all || 1)),
+          `${number(counts.checked)} of ${counted(counts.all, "page")} checked`,
+        ),
       ),
       h(
         "div",
         { class: "filters" },
         h("nav", { "aria-label": "Show" }, Object.entries(FILTERS).map(chip)),
-        h("input", { name: "named", value: named, placeholder: "Name or folio", "aria-label": "Find a page by name or folio", onchange }),
+        h("input", {
+          name: "named",
+          value: named,
+          placeholder: "Name or folio",
+          "aria-label": "Find a page by name or folio",
+          onchange,
+        }),
         volumes.length > 1 && choice("document", "Document", [["", "All documents"], ...volumes]),
         choice("sort", "Order", SORTS),
       ),

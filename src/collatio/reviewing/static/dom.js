@@ -39,7 +39,8 @@ export function put(element, ...children) {
   return element;
 }
 
-export const h = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
+export const h = (tag, attributes = {}, ...children) =>
+  fill(document.createElement(tag), attributes, children);
 
 export const svg = (tag, attributes = {}, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
@@ -49,11 +50,23 @@ export const icon = (name) =>
 
 // A button that shows only its icon. It leaves the caret where it is.
 export const tool = (name, label, onclick, key = "") =>
-  h("button", { type: "button", class: "tool", "aria-label": label, title: key ? `${label} (${key})` : label, onclick, onmousedown: keepFocus }, icon(name));
+  h(
+    "button",
+    {
+      type: "button",
+      class: "tool",
+      "aria-label": label,
+      title: key ? `${label} (${key})` : label,
+      onclick,
+      onmousedown: keepFocus,
+    },
+    icon(name),
+  );
 
 export const keepFocus = (event) => event.preventDefault();
 
-export const field = (label, control, hint) => h("label", { class: "field" }, h("span", {}, label), control, hint && h("small", {}, hint));
+export const field = (label, control, hint) =>
+  h("label", { class: "field" }, h("span", {}, label), control, hint && h("small", {}, hint));
 
 export const empty = (title, ...more) => h("div", { class: "empty" }, h("h2", {}, title), more);
 
@@ -72,7 +85,12 @@ export function dialog(title, ...content) {
   const element = h(
     "dialog",
     { "aria-label": title, onclose: () => element.remove() },
-    h("header", {}, h("h2", {}, title), tool("close", "Close", () => element.close())),
+    h(
+      "header",
+      {},
+      h("h2", {}, title),
+      tool("close", "Close", () => element.close()),
+    ),
     content,
   );
   document.body.append(element);

@@ -9,10 +9,24 @@ export async function showExport(page) {
   if (!formats) return;
   const options = (entries) => entries.filter(Boolean).map(([value, words]) => h("option", { value }, words));
   const by = h("select", { name: "by" });
-  const offerUnits = () => put(by, options(formats[format.value].by.map((unit) => [unit, `One for each ${unit}`])));
-  const format = h("select", { name: "format", autofocus: true, onchange: offerUnits }, options(Object.entries(formats).map(([name, { about }]) => [name, `${about} (${name})`])));
+  const offerUnits = () =>
+    put(by, options(formats[format.value].by.map((unit) => [unit, `One for each ${unit}`])));
+  const format = h(
+    "select",
+    { name: "format", autofocus: true, onchange: offerUnits },
+    options(Object.entries(formats).map(([name, { about }]) => [name, `${about} (${name})`])),
+  );
   offerUnits();
-  const pages = h("select", { name: "pages" }, options([page && ["page", "This page"], page?.document && ["document", "This document"], ["all", "The whole collection"], ["checked", "The checked pages"]]));
+  const pages = h(
+    "select",
+    { name: "pages" },
+    options([
+      page && ["page", "This page"],
+      page?.document && ["document", "This document"],
+      ["all", "The whole collection"],
+      ["checked", "The checked pages"],
+    ]),
+  );
 
   async function download(values) {
     await flushAll();
@@ -24,5 +38,8 @@ export async function showExport(page) {
     toast(decodeURIComponent(response.headers.get("Collatio-Note")));
   }
 
-  const box = dialog("Export", form("Download", [field("Format", format), field("Pages", pages), field("Files", by)], download));
+  const box = dialog(
+    "Export",
+    form("Download", [field("Format", format), field("Pages", pages), field("Files", by)], download),
+  );
 }

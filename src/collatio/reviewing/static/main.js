@@ -26,7 +26,11 @@ async function route() {
     await (VIEWS[name] ?? collectionView)(Object.fromEntries(new URLSearchParams(query)), show, signal);
   } catch (error) {
     const home = h("a", { href: link("") }, "Back to the collection");
-    show("Not shown", masthead(), h("main", {}, empty("This cannot be shown", h("p", { role: "alert" }, error.message), home)));
+    show(
+      "Not shown",
+      masthead(),
+      h("main", {}, empty("This cannot be shown", h("p", { role: "alert" }, error.message), home)),
+    );
   }
 }
 

@@ -21,12 +21,25 @@ const KEYS = [
 ];
 
 export function showKeys() {
-  const row = ([keys, what]) => [h("dt", {}, keys.split("  ").map((key) => h("kbd", {}, key))), h("dd", {}, what)];
+  const row = ([keys, what]) => [
+    h(
+      "dt",
+      {},
+      keys.split("  ").map((key) => h("kbd", {}, key)),
+    ),
+    h("dd", {}, what),
+  ];
   dialog("Keys", h("dl", { class: "keys" }, KEYS.map(row)));
 }
 
 export function masthead(query = "", page = null) {
-  const input = h("input", { type: "search", value: query, dir: "auto", placeholder: "Search the collection", "aria-label": "Search the collection" });
+  const input = h("input", {
+    type: "search",
+    value: query,
+    dir: "auto",
+    placeholder: "Search the collection",
+    "aria-label": "Search the collection",
+  });
   const onsubmit = (event) => {
     event.preventDefault();
     if (input.value.trim()) location.hash = link("search", { q: input.value });

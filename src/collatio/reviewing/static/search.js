@@ -13,10 +13,26 @@ export async function searchView({ q = "", exact, from }, show) {
   const offset = Math.max(0, parseInt(from) || 0);
   await tryToFlush();
   const answer = await get("search", { q, fuzzy: !exact, offset });
-  const near = h("input", { type: "checkbox", checked: !exact, onchange: () => (location.hash = link("search", { q, exact: near.checked ? null : 1 })) });
+  const near = h("input", {
+    type: "checkbox",
+    checked: !exact,
+    onchange: () => (location.hash = link("search", { q, exact: near.checked ? null : 1 })),
+  });
   const caveats = [
-    answer.unreadable_pages > 0 && h("li", {}, icon("flag"), h("span", {}, h("a", { href: link("", { show: "unreadable" }) }, counted(answer.unreadable_pages, "page")), " could not be read well enough for a miss there to mean anything.")),
-    answer.waiting_pages > 0 && h("li", {}, icon("flag"), `Not read yet: ${counted(answer.waiting_pages, "page")}.`),
+    answer.unreadable_pages > 0 &&
+      h(
+        "li",
+        {},
+        icon("flag"),
+        h(
+          "span",
+          {},
+          h("a", { href: link("", { show: "unreadable" }) }, counted(answer.unreadable_pages, "page")),
+          " could not be read well enough for a miss there to mean anything.",
+        ),
+      ),
+    answer.waiting_pages > 0 &&
+      h("li", {}, icon("flag"), `Not read yet: ${counted(answer.waiting_pages, "page")}.`),
   ];
   show(
     q,
@@ -27,13 +43,27 @@ export async function searchView({ q = "", exact, from }, show) {
       h(
         "header",
         {},
-        h("h1", {}, answer.complete ? "" : "At least ", counted(answer.total, "page"), " with ", h("q", { dir: "auto" }, q.replace(/^"([^"]*)"$/, "$1"))),
+        h(
+          "h1",
+          {},
+          answer.complete ? "" : "At least ",
+          counted(answer.total, "page"),
+          " with ",
+          h("q", { dir: "auto" }, q.replace(/^"([^"]*)"$/, "$1")),
+        ),
         h("label", {}, near, "Include words that may be misread"),
       ),
       h("ul", { class: "notices" }, caveats),
       answer.hits.length
         ? h("ol", { class: "hits" }, answer.hits.map(hit))
-        : empty("Nothing found", h("p", {}, 'All the words must be on one page. Put "a phrase" in quotes, and end a prefix* with a star.')),
+        : empty(
+            "Nothing found",
+            h(
+              "p",
+              {},
+              'All the words must be on one page. Put "a phrase" in quotes, and end a prefix* with a star.',
+            ),
+          ),
       pager(offset, answer.step, answer.total, (from) => link("search", { q, exact, from })),
     ),
   );
@@ -41,9 +71,18 @@ export async function searchView({ q = "", exact, from }, show) {
 
 function hit(found) {
   const { page: name, matches } = found;
-  const to = (first) => link("page", { name, at: [...new Set([first, ...matches])].map(({ start, end }) => `${start}-${end}`).join() });
+  const to = (first) =>
+    link("page", {
+      name,
+      at: [...new Set([first, ...matches])].map(({ start, end }) => `${start}-${end}`).join(),
+    });
   const line = (match) =>
-    h("a", { class: "match", href: to(match) }, h("small", {}, `Line ${match.line}`), h("span", { class: "script", dir: "auto" }, match.before, h("mark", {}, match.text), match.after));
+    h(
+      "a",
+      { class: "match", href: to(match) },
+      h("small", {}, `Line ${match.line}`),
+      h("span", { class: "script", dir: "auto" }, match.before, h("mark", {}, match.text), match.after),
+    );
   return h(
     "li",
     {},
@@ -51,7 +90,12 @@ function hit(found) {
       "h2",
       {},
       h("a", { href: to(matches[0]) }, h("bdi", {}, folio({ ...found, name }))),
-      h("small", {}, h("bdi", {}, found.shelfmark || found.title), found.count > SHOWN && ` · ${found.count} times`),
+      h(
+        "small",
+        {},
+        h("bdi", {}, found.shelfmark || found.title),
+        found.count > SHOWN && ` · ${found.count} times`,
+      ),
       found.checked && badge(found),
       !found.exact && h("span", { class: "badge plain" }, "Near match"),
     ),

@@ -3,7 +3,19 @@
 import { get, link, post } from "../api.js";
 import { field, form, h, toast } from "../dom.js";
 
-const FIELDS = ["title", "author", "scribe", "place", "date", "year", "hijri_year", "language", "script", "style", "subject"];
+const FIELDS = [
+  "title",
+  "author",
+  "scribe",
+  "place",
+  "date",
+  "year",
+  "hijri_year",
+  "language",
+  "script",
+  "style",
+  "subject",
+];
 const NAMES = { year: "Year (CE)", hijri_year: "Year (AH)" };
 const capital = (word) => word[0].toUpperCase() + word.slice(1);
 
@@ -28,19 +40,48 @@ export async function catalogue(sheet, saver) {
     h("h2", {}, "For citations"),
     form("Save", h("div", { class: "pairs" }, fields), save),
     h("h2", {}, "Catalogue record"),
-    record ? entries(record) : h("p", {}, "None yet. ", h("code", {}, "collatio catalogue OUT"), " makes one from the text."),
+    record
+      ? entries(record)
+      : h("p", {}, "None yet. ", h("code", {}, "collatio catalogue OUT"), " makes one from the text."),
   );
 }
 
 function entries(record) {
   const quote = (evidence) =>
-    evidence && h("a", { class: "evidence", href: link("page", { name: evidence.page, at: `${evidence.start}-${evidence.end}` }) }, h("q", { class: "script", dir: "auto" }, evidence.words), ` ${evidence.page}, line ${evidence.line}`);
-  const entry = (key, value, ...more) => [h("dt", {}, NAMES[key] ?? capital(key)), h("dd", {}, h("bdi", {}, String(value)), more)];
+    evidence &&
+    h(
+      "a",
+      {
+        class: "evidence",
+        href: link("page", { name: evidence.page, at: `${evidence.start}-${evidence.end}` }),
+      },
+      h("q", { class: "script", dir: "auto" }, evidence.words),
+      ` ${evidence.page}, line ${evidence.line}`,
+    );
+  const entry = (key, value, ...more) => [
+    h("dt", {}, NAMES[key] ?? capital(key)),
+    h("dd", {}, h("bdi", {}, String(value)), more),
+  ];
   const known = FIELDS.filter((key) => record[key] != null);
   return [
     record.stale && h("p", {}, "The text has changed since this record was made."),
-    known.length ? h("dl", {}, known.map((key) => entry(key, named(key, record[key]), quote(record.evidence[key])))) : h("p", {}, "The text supports no entry."),
-    record.held.length > 0 && [h("h2", {}, "Unconfirmed"), h("dl", {}, record.held.map((claim) => entry(claim.field, claim.value, h("small", {}, claim.doubt), quote(claim.evidence))))],
+    known.length
+      ? h(
+          "dl",
+          {},
+          known.map((key) => entry(key, named(key, record[key]), quote(record.evidence[key]))),
+        )
+      : h("p", {}, "The text supports no entry."),
+    record.held.length > 0 && [
+      h("h2", {}, "Unconfirmed"),
+      h(
+        "dl",
+        {},
+        record.held.map((claim) =>
+          entry(claim.field, claim.value, h("small", {}, claim.doubt), quote(claim.evidence)),
+        ),
+      ),
+    ],
   ];
 }
 

@@ -17,21 +17,47 @@ export function editor(sheet, signal) {
   function draw() {
     const focused = element.contains(document.activeElement) && document.activeElement;
     const caret = focused && caretIn(focused);
-    const dir = isRightToLeft(sheet.rows.slice(0, SAMPLE).map((row) => row.text).join("")) ? "rtl" : "ltr";
+    const dir = isRightToLeft(
+      sheet.rows
+        .slice(0, SAMPLE)
+        .map((row) => row.text)
+        .join(""),
+    )
+      ? "rtl"
+      : "ltr";
     if (element.dir !== dir) element.dir = dir;
     element.classList.toggle("vouched", sheet.draft.checked);
     const ids = new Set(sheet.rows.map((row) => row.id));
     for (const [id, item] of items) if (!ids.has(id) && items.delete(id)) item.remove();
     let redrawn = false;
     sheet.rows.forEach((row, index) => {
-      if (!items.has(row.id)) items.set(row.id, h("li", {}, h("div", { contenteditable: "true", role: "textbox", tabindex: -1, spellcheck: "false", autocapitalize: "off", autocorrect: "off", translate: "no" })));
+      if (!items.has(row.id))
+        items.set(
+          row.id,
+          h(
+            "li",
+            {},
+            h("div", {
+              contenteditable: "true",
+              role: "textbox",
+              tabindex: -1,
+              spellcheck: "false",
+              autocapitalize: "off",
+              autocorrect: "off",
+              translate: "no",
+            }),
+          ),
+        );
       const item = items.get(row.id);
       const text = item.firstChild;
       if (element.children[index] !== item) element.insertBefore(item, element.children[index] ?? null);
       if (item.index !== index) [item.index, text.ariaLabel] = [index, `Line ${index + 1}`];
       if (item.row === row || text === composing) return;
       item.row = row;
-      item.classList.toggle("apart", index > 0 && (row.gap.includes("\n\n") || row.region !== sheet.rows[index - 1].region));
+      item.classList.toggle(
+        "apart",
+        index > 0 && (row.gap.includes("\n\n") || row.region !== sheet.rows[index - 1].region),
+      );
       item.classList.toggle("cell", !row.gap.includes("\n"));
       text.dir = row.direction ?? (!row.text ? element.dir : isRightToLeft(row.text) ? "rtl" : "ltr");
       put(text, spans(row));
@@ -71,7 +97,10 @@ export function editor(sheet, signal) {
     const text = document.activeElement;
     const caret = element.contains(text) && caretIn(text);
     if (!caret) return;
-    const [row, word] = [indexOf(text), tokens(text.textContent).findIndex(({ end }) => end >= caret[0] + (caret[1] > caret[0]))];
+    const [row, word] = [
+      indexOf(text),
+      tokens(text.textContent).findIndex(({ end }) => end >= caret[0] + (caret[1] > caret[0])),
+    ];
     if (row !== sheet.at.row || word !== sheet.at.word) sheet.select({ row, word }, "text");
   }
 
@@ -86,13 +115,18 @@ export function editor(sheet, signal) {
     },
     beforeinput(event) {
       const type = event.inputType;
-      if (/^(history|format|insertParagraph|insertLineBreak|insertFromDrop|deleteByDrag)/.test(type)) event.preventDefault();
+      if (/^(history|format|insertParagraph|insertLineBreak|insertFromDrop|deleteByDrag)/.test(type))
+        event.preventDefault();
       if (type === "historyUndo") sheet.undo();
       if (type === "historyRedo") sheet.redo();
     },
     paste(event) {
       event.preventDefault();
-      document.execCommand("insertText", false, event.clipboardData.getData("text/plain").replace(/\s*[\r\n]\s*/g, " "));
+      document.execCommand(
+        "insertText",
+        false,
+        event.clipboardData.getData("text/plain").replace(/\s*[\r\n]\s*/g, " "),
+      );
     },
     keydown(event) {
       const step = { ArrowUp: -1, ArrowDown: 1, Enter: 1 }[event.key];
@@ -137,7 +171,14 @@ function spans({ text, words }) {
     const { doubt, source } = words[at] ?? {};
     const space = text.slice(end, token.start);
     end = token.end;
-    return [space, h("span", { class: doubt ? `doubt ${doubt.kind}` : source === "person" && "settled", title: doubt?.note }, token.text)];
+    return [
+      space,
+      h(
+        "span",
+        { class: doubt ? `doubt ${doubt.kind}` : source === "person" && "settled", title: doubt?.note },
+        token.text,
+      ),
+    ];
   });
   return [parts, text.slice(end)];
 }

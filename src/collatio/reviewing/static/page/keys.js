@@ -8,7 +8,8 @@ export function listen({ sheet, scan, text, panels, turns, cite }, signal) {
   };
   const move = (step, extending) => () => {
     const { row, to = row ?? -1 } = sheet.at;
-    if (sheet.rows[to + step]) sheet.select(extending && row != null ? { row, to: to + step } : { row: to + step });
+    if (sheet.rows[to + step])
+      sheet.select(extending && row != null ? { row, to: to + step } : { row: to + step });
   };
   const plain = {
     n: doubt(1),
@@ -28,10 +29,12 @@ export function listen({ sheet, scan, text, panels, turns, cite }, signal) {
     const { target, shiftKey } = event;
     const key = latin(event);
     if (key === "f8") return doubt(shiftKey ? -1 : 1);
-    if (key === "escape") return () => (scan.stopDrawing(), card.element.focus(), getSelection().removeAllRanges());
+    if (key === "escape")
+      return () => (scan.stopDrawing(), card.element.focus(), getSelection().removeAllRanges());
     if (target.closest("input, select")) return null;
     // AltGr comes as Ctrl and Alt together, and types a letter.
-    if ((event.ctrlKey || event.metaKey) && !event.altKey) return { z: shiftKey ? sheet.redo : sheet.undo, y: sheet.redo }[key];
+    if ((event.ctrlKey || event.metaKey) && !event.altKey)
+      return { z: shiftKey ? sheet.redo : sheet.undo, y: sheet.redo }[key];
     const step = { arrowup: -1, arrowdown: 1 }[key];
     if (event.altKey) return step && (() => sheet.moveRow(step));
     if (target.isContentEditable) return null;
@@ -42,7 +45,8 @@ export function listen({ sheet, scan, text, panels, turns, cite }, signal) {
   }
 
   const onkeydown = (event) => {
-    const act = !event.defaultPrevented && !event.isComposing && !event.target.closest("dialog") && action(event);
+    const act =
+      !event.defaultPrevented && !event.isComposing && !event.target.closest("dialog") && action(event);
     if (!act) return;
     event.preventDefault();
     act();
@@ -51,4 +55,5 @@ export function listen({ sheet, scan, text, panels, turns, cite }, signal) {
 }
 
 // On an Arabic or Greek keyboard, the key in the same place.
-const latin = ({ key = "", code }) => (/^[ -~]+$/.test(key) && key !== "Dead" ? key : code.replace(/^(Key|Digit)/, "")).toLowerCase();
+const latin = ({ key = "", code }) =>
+  (/^[ -~]+$/.test(key) && key !== "Dead" ? key : code.replace(/^(Key|Digit)/, "")).toLowerCase();

@@ -15,7 +15,8 @@ function linked(sheet, start, end) {
 
 export async function expanded(sheet) {
   const { text, layer } = await get("expansion", { name: sheet.page.name });
-  if (!layer.spans.length) return empty("Nothing to expand", h("p", {}, "No Latin abbreviation was found on this page."));
+  if (!layer.spans.length)
+    return empty("Nothing to expand", h("p", {}, "No Latin abbreviation was found on this page."));
   const letters = [...text];
   const lines = [{ start: 0, parts: [] }];
   let done = 0;
@@ -38,28 +39,51 @@ export async function expanded(sheet) {
   }
   copy(letters.length);
   const item = ({ start, parts }, at) =>
-    letters[start] !== "\n" && h("li", { onclick: linked(sheet, start, lines[at + 1]?.start ?? letters.length) }, h("div", {}, parts));
+    letters[start] !== "\n" &&
+    h("li", { onclick: linked(sheet, start, lines[at + 1]?.start ?? letters.length) }, h("div", {}, parts));
   return [
-    h("p", { class: "about" }, "Abbreviations resolved by rule. ", h("i", { class: "supplied" }, "Supplied letters"), " are in italics, and ", h("span", { class: "doubt unsure" }, "uncertain words"), " are underlined."),
+    h(
+      "p",
+      { class: "about" },
+      "Abbreviations resolved by rule. ",
+      h("i", { class: "supplied" }, "Supplied letters"),
+      " are in italics, and ",
+      h("span", { class: "doubt unsure" }, "uncertain words"),
+      " are underlined.",
+    ),
     h("ol", { class: "lines script" }, lines.map(item)),
   ];
 }
 
 function expansion({ text, supplied, alternatives, note }, written) {
-  const letters = [...text].map((letter, at) => (supplied.some(([start, end]) => start <= at && at < end) ? h("i", { class: "supplied" }, letter) : letter));
-  const title = [`Written ${written}`, alternatives.length && `or ${alternatives.join(", ")}`, note].filter(Boolean).join("; ");
-  return h("span", { title, class: (alternatives.length > 0 || note.includes("no known word")) && "doubt unsure" }, letters);
+  const letters = [...text].map((letter, at) =>
+    supplied.some(([start, end]) => start <= at && at < end) ? h("i", { class: "supplied" }, letter) : letter,
+  );
+  const title = [`Written ${written}`, alternatives.length && `or ${alternatives.join(", ")}`, note]
+    .filter(Boolean)
+    .join("; ");
+  return h(
+    "span",
+    { title, class: (alternatives.length > 0 || note.includes("no known word")) && "doubt unsure" },
+    letters,
+  );
 }
 
 export async function translated(sheet) {
   const { text, layers } = await get("translations", { name: sheet.page.name });
   if (!Object.keys(layers).length) {
-    return empty("No translation yet", h("p", {}, "To make one, run this in a terminal, with your workspace for OUT:"), h("code", {}, "collatio translate OUT"));
+    return empty(
+      "No translation yet",
+      h("p", {}, "To make one, run this in a terminal, with your workspace for OUT:"),
+      h("code", {}, "collatio translate OUT"),
+    );
   }
   return Object.entries(layers).map(([name, layer]) => {
     const language = name.replace("translation-", "");
     const passage = ({ start, end, text: translation, note }) => {
-      const doubts = layer.flags.filter((flag) => flag.start < end && start < flag.end).map((flag) => flag.note || flag.kind);
+      const doubts = layer.flags
+        .filter((flag) => flag.start < end && start < flag.end)
+        .map((flag) => flag.note || flag.kind);
       return h(
         "div",
         { class: "passage", onclick: linked(sheet, start, end) },
@@ -71,10 +95,25 @@ export async function translated(sheet) {
     // The spans of a stale layer point into a text that is gone.
     const whole = layer.stale || !layer.spans.length || name === "gloss";
     return [
-      h("p", { class: "about" }, name === "gloss" ? "A word-by-word gloss from the dictionary." : `Machine translation (${language}) by ${layer.engine}, not checked by a person.`),
-      layer.stale && notice("The transcription has changed since this was made. Run collatio translate again."),
+      h(
+        "p",
+        { class: "about" },
+        name === "gloss"
+          ? "A word-by-word gloss from the dictionary."
+          : `Machine translation (${language}) by ${layer.engine}, not checked by a person.`,
+      ),
+      layer.stale &&
+        notice("The transcription has changed since this was made. Run collatio translate again."),
       whole && !layer.spans.length && layer.flags.map((flag) => notice(flag.note || flag.kind)),
-      h("div", { class: "script" }, !whole ? layer.spans.map(passage) : name === "gloss" ? h("pre", {}, layer.text) : h("p", { class: "passage", dir: "auto" }, layer.text)),
+      h(
+        "div",
+        { class: "script" },
+        !whole
+          ? layer.spans.map(passage)
+          : name === "gloss"
+            ? h("pre", {}, layer.text)
+            : h("p", { class: "passage", dir: "auto" }, layer.text),
+      ),
     ];
   });
 }

@@ -13,5 +13,9 @@ export function missingImage(page, error, reload) {
     reload();
   };
   const hint = "Other pages that moved with it are relinked too. Each image is checked by its content.";
-  return empty("The scan has moved", cause, form("Relink", field("The folder that holds it now", input, hint), relink));
+  return empty(
+    "The scan has moved",
+    cause,
+    form("Relink", field("The folder that holds it now", input, hint), relink),
+  );
 }

@@ -26,7 +26,10 @@ export class Saver {
 
   get edit() {
     const { page, draft } = this.sheet;
-    return [{ name: page.name, workspace: page.workspace }, { revision: this.revision, base: this.base, draft, tab: TAB, kind: this.kind }];
+    return [
+      { name: page.name, workspace: page.workspace },
+      { revision: this.revision, base: this.base, draft, tab: TAB, kind: this.kind },
+    ];
   }
 
   // Rejects if the edit could not be saved. It is then tried again.
@@ -76,8 +79,13 @@ export class Saver {
 }
 
 function tellOfClash(lines) {
-  const advice = "The same words were changed elsewhere at the same time. Yours stand. The other wording is kept in History:";
-  dialog("Two edits met", h("p", {}, advice), lines.map((line) => h("blockquote", { class: "script", dir: "auto" }, line)));
+  const advice =
+    "The same words were changed elsewhere at the same time. Yours stand. The other wording is kept in History:";
+  dialog(
+    "Two edits met",
+    h("p", {}, advice),
+    lines.map((line) => h("blockquote", { class: "script", dir: "auto" }, line)),
+  );
 }
 
 export const flushAll = () => Promise.all([...unsaved].map((saver) => saver.flush()));

@@ -11,11 +11,30 @@ export function scanPane(sheet, reload) {
   const [outlines, marks, hover] = ["outlines", "marks", "hover"].map((name) => svg("g", { class: name }));
   const overlay = svg("svg", { "aria-hidden": "true" }, hover, marks, outlines);
   const stage = h("div", { class: "stage" }, image, overlay);
-  const frame = h("div", { class: "frame", tabindex: 0, role: "img", "aria-label": "The scan. Arrow keys pan it, and plus and minus zoom." }, stage);
+  const frame = h(
+    "div",
+    {
+      class: "frame",
+      tabindex: 0,
+      role: "img",
+      "aria-label": "The scan. Arrow keys pan it, and plus and minus zoom.",
+    },
+    stage,
+  );
   const hint = h("p", { class: "hint", role: "status" });
   const viewport = new Viewport(frame, stage, (event) => sheet.select(under(event), "scan"));
-  const zoom = { in: () => viewport.zoom(1.5), out: () => viewport.zoom(1 / 1.5), whole: () => viewport.showWhole() };
-  const tools = h("div", { class: "zoom" }, tool("plus", "Zoom in", zoom.in, "+"), tool("minus", "Zoom out", zoom.out, "−"), tool("fit", "Whole page", zoom.whole, "0"));
+  const zoom = {
+    in: () => viewport.zoom(1.5),
+    out: () => viewport.zoom(1 / 1.5),
+    whole: () => viewport.showWhole(),
+  };
+  const tools = h(
+    "div",
+    { class: "zoom" },
+    tool("plus", "Zoom in", zoom.in, "+"),
+    tool("minus", "Zoom out", zoom.out, "−"),
+    tool("fit", "Whole page", zoom.whole, "0"),
+  );
   const element = h("section", { class: "scan", "aria-label": "Scan" }, frame, hint, tools);
   let drawn = [];
   let outlining; // the id of the row whose box is awaited
@@ -29,7 +48,8 @@ export function scanPane(sheet, reload) {
   }
 
   const polygon = (row) => svg("polygon", { points: row.polygon.join(" ") });
-  const rectangle = ([x, y, right, bottom]) => svg("rect", { x, y, width: Math.max(0, right - x), height: Math.max(0, bottom - y) });
+  const rectangle = ([x, y, right, bottom]) =>
+    svg("rect", { x, y, width: Math.max(0, right - x), height: Math.max(0, bottom - y) });
   const boxAt = ({ row, word }) => sheet.rows[row]?.words[word]?.box;
 
   function shapes(at) {
@@ -39,7 +59,8 @@ export function scanPane(sheet, reload) {
   }
 
   function draw() {
-    if (drawn.length !== sheet.rows.length || sheet.rows.some((row, at) => row.polygon !== drawn[at].polygon)) put(outlines, sheet.rows.map(polygon));
+    if (drawn.length !== sheet.rows.length || sheet.rows.some((row, at) => row.polygon !== drawn[at].polygon))
+      put(outlines, sheet.rows.map(polygon));
     drawn = sheet.rows;
     put(marks, shapes(sheet.at));
   }
@@ -87,7 +108,8 @@ export function scanPane(sheet, reload) {
     if (String(sheet.draft.size) !== String(viewport.size)) frameText();
     sheet.emit("image");
   };
-  image.onerror = () => request(image.src).catch((error) => put(element, missingImage(sheet.page, error, reload)));
+  image.onerror = () =>
+    request(image.src).catch((error) => put(element, missingImage(sheet.page, error, reload)));
   frame.addEventListener("mousemove", (event) => event.buttons || sheet.emit("hover", under(event)));
   frame.addEventListener("mouseleave", () => sheet.emit("hover"));
   let width = 0;

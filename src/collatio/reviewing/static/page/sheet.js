@@ -56,7 +56,8 @@ export class Sheet extends EventTarget {
   }
 
   change(changes, at = this.at, burst = null) {
-    if (!burst || burst !== this.#burst.name || Date.now() > this.#burst.until) this.#past.push([this.draft, this.at]);
+    if (!burst || burst !== this.#burst.name || Date.now() > this.#burst.until)
+      this.#past.push([this.draft, this.at]);
     this.#burst = { name: burst, until: Date.now() + BURST };
     this.#future = [];
     this.#become({ ...this.draft, ...changes }, at);
@@ -99,8 +100,13 @@ export class Sheet extends EventTarget {
     const { row, word } = this.at;
     const { start, end } = tokens(this.rows[row].text)[word];
     const old = this.rows[row];
-    const spaced = text ? old.text.slice(0, start) + text + old.text.slice(end) : (old.text.slice(0, start) + old.text.slice(end).trimStart()).trimEnd();
-    const changed = spaced === old.text ? { ...old, words: old.words.with(word, settled(this.word)) } : retyped(old, spaced, word);
+    const spaced = text
+      ? old.text.slice(0, start) + text + old.text.slice(end)
+      : (old.text.slice(0, start) + old.text.slice(end).trimStart()).trimEnd();
+    const changed =
+      spaced === old.text
+        ? { ...old, words: old.words.with(word, settled(this.word)) }
+        : retyped(old, spaced, word);
     this.change({ rows: this.rows.with(row, changed) }, { row, word: word + tokens(text).length - 1 });
   }
 
@@ -112,7 +118,12 @@ export class Sheet extends EventTarget {
   }
 
   outline(index, [left, top, right, bottom]) {
-    const polygon = [[left, top], [right, top], [right, bottom], [left, bottom]];
+    const polygon = [
+      [left, top],
+      [right, top],
+      [right, bottom],
+      [left, bottom],
+    ];
     this.change({ rows: this.rows.with(index, { ...this.rows[index], polygon, baseline: [] }) });
   }
 
@@ -136,7 +147,9 @@ export class Sheet extends EventTarget {
 
   doubts() {
     if (this.draft.checked) return [];
-    return this.rows.flatMap((line, row) => line.words.flatMap(({ doubt }, word) => (doubt ? [{ row, word }] : [])));
+    return this.rows.flatMap((line, row) =>
+      line.words.flatMap(({ doubt }, word) => (doubt ? [{ row, word }] : [])),
+    );
   }
 
   // Where each row starts in the page's text, in code points, as the server counts them.

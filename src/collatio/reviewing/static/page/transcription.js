@@ -17,15 +17,28 @@ export function transcription(sheet, scan, signal) {
   }
 
   const count = h("span", { class: "count" });
-  const next = h("button", { class: "next", title: "Next doubt (N)", onclick: () => card.go(1) }, "Next doubt", count);
-  const [undo, redo] = [tool("undo", "Undo", sheet.undo, "Ctrl Z"), tool("redo", "Redo", sheet.redo, "Ctrl Y")];
+  const next = h(
+    "button",
+    { class: "next", title: "Next doubt (N)", onclick: () => card.go(1) },
+    "Next doubt",
+    count,
+  );
+  const [undo, redo] = [
+    tool("undo", "Undo", sheet.undo, "Ctrl Z"),
+    tool("redo", "Redo", sheet.redo, "Ctrl Y"),
+  ];
   const forLine = [
     tool("up", "Move line up", () => sheet.moveRow(-1), "Alt ↑"),
     tool("down", "Move line down", () => sheet.moveRow(1), "Alt ↓"),
     tool("bin", "Delete line", () => sheet.deleteRow()),
   ];
   const toggleSigns = () => (opener.ariaExpanded = String(!signs.toggleAttribute("hidden")));
-  const opener = h("button", { class: "quiet", "aria-expanded": "false", onmousedown: keepFocus, onclick: toggleSigns }, h("span", { class: "script", "aria-hidden": "true" }, "¶"), "Signs");
+  const opener = h(
+    "button",
+    { class: "quiet", "aria-expanded": "false", onmousedown: keepFocus, onclick: toggleSigns },
+    h("span", { class: "script", "aria-hidden": "true" }, "¶"),
+    "Signs",
+  );
 
   function draw() {
     const { length } = sheet.doubts();
@@ -37,6 +50,13 @@ export function transcription(sheet, scan, signal) {
   sheet.on("change adopt select", draw);
   sheet.on("outlined", () => editor.focus(sheet.at.row, Infinity));
   draw();
-  const tools = h("div", { class: "tools" }, next, h("span", {}, undo, redo), h("span", {}, tool("plus", "Add a line below", addLine), forLine), opener);
+  const tools = h(
+    "div",
+    { class: "tools" },
+    next,
+    h("span", {}, undo, redo),
+    h("span", {}, tool("plus", "Add a line below", addLine), forLine),
+    opener,
+  );
   return { element: put(element, tools, signs, editor.element, card.element), editor, card };
 }

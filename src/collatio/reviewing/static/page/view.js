@@ -22,21 +22,33 @@ export async function pageView({ name, at }, show, signal) {
   const scan = scanPane(sheet, () => dispatchEvent(new HashChangeEvent("hashchange")));
   const text = transcription(sheet, scan, signal);
   const panels = tabs(sheet, saver, text.element);
-  const turns = [["left", "Previous page", "["], ["right", "Next page", "]"]].map(([sign, label, key]) =>
+  const turns = [
+    ["left", "Previous page", "["],
+    ["right", "Next page", "]"],
+  ].map(([sign, label, key]) =>
     h("a", { class: "button tool", "aria-label": label, title: `${label} (${key})` }, icon(sign)),
   );
   const cite = () => copyCitation(sheet, saver, text.editor.selection());
   show(
     folio(sheet.page),
     masthead("", sheet.page),
-    h("main", { class: "page" }, pageBar(sheet, saver, turns, cite), scan.element, h("section", { class: "texts", "aria-label": "Text" }, notices(sheet), panels.element)),
+    h(
+      "main",
+      { class: "page" },
+      pageBar(sheet, saver, turns, cite),
+      scan.element,
+      h("section", { class: "texts", "aria-label": "Text" }, notices(sheet), panels.element),
+    ),
   );
   if (signal.aborted) return;
 
   listen({ sheet, scan, text, panels, turns, cite }, signal);
   addEventListener("focus", () => saver.refresh().catch(() => {}), { signal });
   // Apart from the page itself, as the first answer waits for the collection to be indexed.
-  get("neighbours", { name }).then((names) => names.forEach((name, side) => name && (turns[side].href = link("page", { name }))), () => {});
+  get("neighbours", { name }).then(
+    (names) => names.forEach((name, side) => name && (turns[side].href = link("page", { name }))),
+    () => {},
+  );
   const found = (at?.split(",") ?? []).flatMap((span) => wordsWithin(sheet, ...span.split("-").map(Number)));
   text.editor.highlight(found);
   if (found.length) sheet.select(found[0]);
@@ -52,7 +64,11 @@ function pageBar(sheet, saver, turns, cite) {
     await saver.flush();
     if (!sheet.draft.checked) return;
     const [next] = (await get("pages", { show: "unchecked" })).rows.filter((row) => row.status !== "waiting");
-    toast(next ? ["Checked. ", h("a", { href: link("page", { name: next.name }) }, "Go to the next page to check")] : "Checked. That was the last one.");
+    toast(
+      next
+        ? ["Checked. ", h("a", { href: link("page", { name: next.name }) }, "Go to the next page to check")]
+        : "Checked. That was the last one.",
+    );
   }
 
   function draw() {
@@ -73,21 +89,53 @@ function pageBar(sheet, saver, turns, cite) {
   return h(
     "header",
     { class: "bar" },
-    h("a", { class: "button tool", href: lastCollection(), "aria-label": "Back to the collection", title: "Back to the collection" }, icon("back")),
+    h(
+      "a",
+      {
+        class: "button tool",
+        href: lastCollection(),
+        "aria-label": "Back to the collection",
+        title: "Back to the collection",
+      },
+      icon("back"),
+    ),
     heading,
     h("nav", { "aria-label": "Pages" }, turns),
     standing,
     saved,
-    tool("clock", "History", reporting(() => showHistory(sheet, saver))),
-    tool("again", "Read again", reporting(() => showReadAgain(sheet, saver))),
-    h("button", { class: "cite", "aria-label": "Copy citation", title: "Copy citation (C)", onmousedown: keepFocus, onclick: cite }, icon("quote"), h("span", {}, "Copy citation")),
+    tool(
+      "clock",
+      "History",
+      reporting(() => showHistory(sheet, saver)),
+    ),
+    tool(
+      "again",
+      "Read again",
+      reporting(() => showReadAgain(sheet, saver)),
+    ),
+    h(
+      "button",
+      {
+        class: "cite",
+        "aria-label": "Copy citation",
+        title: "Copy citation (C)",
+        onmousedown: keepFocus,
+        onclick: cite,
+      },
+      icon("quote"),
+      h("span", {}, "Copy citation"),
+    ),
     check,
   );
 }
 
 function notices(sheet) {
   const element = h("ul", { class: "notices" });
-  const draw = () => put(element, sheet.page.notices.map((notice) => h("li", {}, icon("flag"), notice)));
+  const draw = () =>
+    put(
+      element,
+      sheet.page.notices.map((notice) => h("li", {}, icon("flag"), notice)),
+    );
   sheet.on("facts adopt", draw);
   return draw();
 }

@@ -21,7 +21,8 @@ export class Viewport {
     frame.addEventListener("pointercancel", (event) => this.#pointers.delete(event.pointerId));
     frame.addEventListener("dblclick", (event) => this.zoom(2, this.#within(event), true));
     frame.addEventListener("keydown", (event) => {
-      const [x, y] = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] }[event.key] ?? [];
+      const [x, y] =
+        { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] }[event.key] ?? [];
       if (x == null || event.altKey) return;
       event.preventDefault();
       this.#set(this.x + 120 * x, this.y + 120 * y, this.scale, true);
@@ -38,7 +39,9 @@ export class Viewport {
 
   onScan(event) {
     const [x, y] = this.#within(event);
-    return [(x - this.x) / this.scale, (y - this.y) / this.scale].map((value, axis) => Math.round(clamp(value, 0, this.size[axis])));
+    return [(x - this.x) / this.scale, (y - this.y) / this.scale].map((value, axis) =>
+      Math.round(clamp(value, 0, this.size[axis])),
+    );
   }
 
   zoom(factor, [x, y] = this.#room.map((side) => side / 2), glide = true) {
@@ -56,25 +59,37 @@ export class Viewport {
     const [width, height] = this.#room;
     const scale = clamp((0.92 * width) / (right - left), this.#whole, (2 * width) / this.size[0]);
     const spare = height - this.size[1] * scale;
-    this.#set(width / 2 - (scale * (left + right)) / 2, spare > 0 ? spare / 2 : clamp(32 - top * scale, spare, 0), scale, false);
+    this.#set(
+      width / 2 - (scale * (left + right)) / 2,
+      spare > 0 ? spare / 2 : clamp(32 - top * scale, spare, 0),
+      scale,
+      false,
+    );
   }
 
   // Zoom in only if the box is too small to read, and pan only along an axis on which it is out of sight.
   reveal(box) {
-    const legible = Math.min(LEGIBLE / (box[3] - box[1] || 1), (0.9 * this.#room[0]) / (box[2] - box[0] || 1));
+    const legible = Math.min(
+      LEGIBLE / (box[3] - box[1] || 1),
+      (0.9 * this.#room[0]) / (box[2] - box[0] || 1),
+    );
     if (this.scale < 0.6 * legible) this.zoom(legible / this.scale);
     const [x, y] = [this.x, this.y].map((shift, axis) => {
       const [low, high, side] = [box[axis] * this.scale, box[axis + 2] * this.scale, this.#room[axis]];
       const margin = axis ? 0.12 * side : 0;
       const spare = side - this.size[axis] * this.scale;
-      return low + shift >= margin && high + shift <= side - margin ? shift : clamp((side - low - high) / 2, Math.min(spare, 0), Math.max(spare, 0));
+      return low + shift >= margin && high + shift <= side - margin
+        ? shift
+        : clamp((side - low - high) / 2, Math.min(spare, 0), Math.max(spare, 0));
     });
     this.#set(x, y, this.scale, true);
   }
 
   #set(x, y, scale, glide) {
     // A corner of the scan always stays in sight.
-    [this.x, this.y] = [x, y].map((shift, axis) => clamp(shift, 60 - this.size[axis] * scale, this.#room[axis] - 60));
+    [this.x, this.y] = [x, y].map((shift, axis) =>
+      clamp(shift, 60 - this.size[axis] * scale, this.#room[axis] - 60),
+    );
     this.scale = scale;
     this.stage.classList.toggle("gliding", glide);
     this.stage.style.transform = `translate(${this.x}px, ${this.y}px) scale(${scale})`;
@@ -90,7 +105,8 @@ export class Viewport {
     event.preventDefault();
     const unit = event.deltaMode ? 30 : 1;
     // A trackpad's pinch comes as a wheel with Ctrl held.
-    if (event.ctrlKey || event.metaKey) this.zoom(Math.exp(-clamp(event.deltaY * unit, -25, 25) / 100), this.#within(event), false);
+    if (event.ctrlKey || event.metaKey)
+      this.zoom(Math.exp(-clamp(event.deltaY * unit, -25, 25) / 100), this.#within(event), false);
     else this.#set(this.x - event.deltaX * unit, this.y - event.deltaY * unit, this.scale, false);
   }
 

@@ -1,6 +1,11 @@
 // Keeping a line's words, with their boxes and doubts, in step with its text while it is typed.
 
-export const tokens = (text) => [...text.matchAll(/\S+/g)].map((found) => ({ text: found[0], start: found.index, end: found.index + found[0].length }));
+export const tokens = (text) =>
+  [...text.matchAll(/\S+/g)].map((found) => ({
+    text: found[0],
+    start: found.index,
+    end: found.index + found[0].length,
+  }));
 
 export const settled = ({ text, box, readings }) => ({ text, box, readings, source: "person" });
 
@@ -26,9 +31,12 @@ export function retyped(row, text, from = Infinity) {
   // Words that were typed just before share their room with those that follow.
   while (old.length !== now.length && head && !old[head - 1].readings) head--;
   const [gone, come] = [old.slice(head, old.length - tail), now.slice(head, now.length - tail)];
-  const room = around(gone.map(({ box }) => box)) ?? between(row, old[head - 1], old[head + gone.length], isRightToLeft(text));
+  const room =
+    around(gone.map(({ box }) => box)) ??
+    between(row, old[head - 1], old[head + gone.length], isRightToLeft(text));
   const middle = come.map((token, at) => {
-    if (gone.length === come.length) return gone[at].text === token.text ? gone[at] : settled({ ...gone[at], text: token.text });
+    if (gone.length === come.length)
+      return gone[at].text === token.text ? gone[at] : settled({ ...gone[at], text: token.text });
     return settled({ text: token.text, box: room ? share(room, token, come, isRightToLeft(text)) : null });
   });
   return { ...row, text, words: [...old.slice(0, head), ...middle, ...old.slice(old.length - tail)] };
@@ -39,7 +47,10 @@ function between(row, before, after, backwards) {
   if (!line) return null;
   const [left, right] = (backwards ? [after, before] : [before, after]).map((word) => word?.box);
   const [, top, , bottom] = left ?? right ?? line;
-  return bounds([[left?.[2] ?? line[0], top], [right?.[0] ?? line[2], bottom]]);
+  return bounds([
+    [left?.[2] ?? line[0], top],
+    [right?.[0] ?? line[2], bottom],
+  ]);
 }
 
 function share([left, top, right, bottom], token, all, backwards) {
@@ -55,6 +66,8 @@ export function wordsWithin(sheet, start, end) {
   const starts = sheet.starts();
   return sheet.rows.flatMap(({ text }, row) => {
     const offset = (at) => starts[row] + [...text.slice(0, at)].length;
-    return tokens(text).flatMap((token, word) => (offset(token.start) < end && offset(token.end) > start ? [{ row, word }] : []));
+    return tokens(text).flatMap((token, word) =>
+      offset(token.start) < end && offset(token.end) > start ? [{ row, word }] : [],
+    );
   });
 }
