@@ -78,42 +78,57 @@ export async function translated(sheet) {
       h("code", {}, "collatio translate OUT"),
     );
   }
-  return Object.entries(layers).map(([name, layer]) => {
-    const language = name.replace("translation-", "");
-    const passage = ({ start, end, text: translation, note }) => {
-      const doubts = layer.flags
-        .filter((flag) => flag.start < end && start < flag.end)
-        .map((flag) => flag.note || flag.kind);
-      return h(
-        "div",
-        { class: "passage", onclick: linked(sheet, start, end) },
-        h("p", { class: "source", dir: "auto" }, [...text].slice(start, end).join("")),
-        h("p", { dir: "auto", lang: language }, translation),
-        [...new Set([note, ...doubts])].filter(Boolean).map(notice),
-      );
-    };
+  const { gloss, ...translations } = layers;
+  const letters = [...text];
+  const part = (about, layer, render) => [
+    h("p", { class: "about" }, about),
+    layer.stale && notice("The transcription has changed since this was made. Run collatio translate again."),
+    !layer.spans.length && layer.flags.map((flag) => notice(flag.note || flag.kind)),
     // The spans of a stale layer point into a text that is gone.
-    const whole = layer.stale || !layer.spans.length || name === "gloss";
-    return [
-      h(
-        "p",
-        { class: "about" },
-        name === "gloss"
-          ? "A word-by-word gloss from the dictionary."
-          : `Machine translation (${language}) by ${layer.engine}, not checked by a person.`,
-      ),
-      layer.stale &&
-        notice("The transcription has changed since this was made. Run collatio translate again."),
-      whole && !layer.spans.length && layer.flags.map((flag) => notice(flag.note || flag.kind)),
-      h(
-        "div",
-        { class: "script" },
-        !whole
-          ? layer.spans.map(passage)
-          : name === "gloss"
-            ? h("pre", {}, layer.text)
-            : h("p", { class: "passage", dir: "auto" }, layer.text),
-      ),
-    ];
+    layer.stale || !layer.spans.length
+      ? layer !== gloss && h("p", { class: "passage script", dir: "auto" }, layer.text)
+      : render(sheet, letters, layer),
+  ];
+  return [
+    Object.values(translations).map((layer) =>
+      part(`Machine translation by ${layer.engine}, not checked by a person.`, layer, passages),
+    ),
+    gloss && part("A word-by-word gloss from the dictionary. It is no translation.", gloss, interlinear),
+  ];
+}
+
+function passages(sheet, letters, { spans, flags }) {
+  return spans.map(({ start, end, text, note }) => {
+    const doubts = flags
+      .filter((flag) => flag.start < end && start < flag.end)
+      .map((flag) => flag.note || flag.kind);
+    return h(
+      "div",
+      { class: "passage script", onclick: linked(sheet, start, end) },
+      h("p", { class: "source", dir: "auto" }, letters.slice(start, end).join("")),
+      h("p", { dir: "auto" }, text),
+      [...new Set([note, ...doubts])].filter(Boolean).map(notice),
+    );
   });
+}
+
+function interlinear(sheet, letters, { spans }) {
+  const lines = [];
+  spans.forEach(({ start, end, text, alternatives }, at) => {
+    if (!at || letters.slice(spans[at - 1].start, start).includes("\n")) lines.push([]);
+    const [, lemma, meaning] = text.match(/^(\S+) \(.*?\): (.*)/) ?? [text, "", text];
+    const about = { title: [text, ...alternatives].join("\n"), onclick: linked(sheet, start, end) };
+    lines
+      .at(-1)
+      .push(
+        h(
+          "div",
+          about,
+          h("p", { class: "script" }, letters.slice(start, end).join("")),
+          h("i", {}, lemma),
+          h("p", {}, meaning.replaceAll("/", ", ")),
+        ),
+      );
+  });
+  return lines.map((words) => h("div", { class: "interlinear" }, words));
 }
