@@ -125,6 +125,17 @@ def test_money_holds_across_runs(shelf, server, answer):
     assert run.cost == 1 and "--max-cost 1" in run.stopped and len(server.asked) == 3
 
 
+def test_a_page_too_dear_for_the_budget_is_passed_over(shelf, server, answer):
+    server.say(answer(shelf.texts["p0"], usage=(0, 1000)))
+    cheap = shelf.files("cheap", p0=None, p1=None)
+    options = {"escalate": shelf.engine(), "price_output": 1000}
+    shelf.route(cheap, budget=1, **options)
+    limits = sorted({asked.body["max_tokens"] for asked in server.asked})
+    shelf.out = shelf.root / "again"
+    shelf.route(cheap, budget=f"${limits[0] / 1000}", **options)
+    assert shelf.sent(shelf.engine()) == {"p0"}
+
+
 def test_a_plan_chooses_by_style_and_shows_the_prior_only_there(shelf, server, cli):
     server.say(shelf.texts["p0"])
     witness = f"files:{shelf.alto.as_posix()}"

@@ -22,6 +22,7 @@ from collatio.pipeline.sitting import Sitting
 from collatio.settings.plan import PERSON, Tier
 from collatio.workspace import Summary
 
+_PASSED_OVER = 10  # pages too dear for what is left of a budget, after which it counts as spent
 _FAILED = "failed"  # the key of the step that sends a page to a person whatever the budget
 
 
@@ -105,22 +106,23 @@ class _Escalation:
         limits = [money, None if max_cost is None else max(0, max_cost - self.charged)]
         ledger = self.job.ledger = Allowance(min((each for each in limits if each is not None), default=None))
         stage = self.sitting.tally([], f"Escalating to {name}")
+        tight = 0  # times that a request might have cost more than was left
         while not ledger.stopped and (wave := self._take(queue, tier, saving)):
             if money is not None:
                 # Requests race each other for the last of the money, so only half of it is offered at once.
-                costs = np.cumsum([price[page] for page in wave])
-                wave = wave[: max(1, int(np.searchsorted(costs, (money - ledger.charged) / 2, "right")))]
+                offered = 0 if tight else (money - ledger.charged) / 2
+                wave = wave[
+                    : max(
+                        1, int(np.searchsorted(np.cumsum([price[page] for page in wave]), offered, "right"))
+                    )
+                ]
             if self.plan.target is not None:  # these may gain more than foreseen
                 wave = wave[: (len(wave) + 1) // 2]
-            queue = queue[len(wave) :]
-            self.job.orders = {
-                page: Step(to=name, why=str(self.standings[page].prospect), key=TIER + name) for page in wave
-            }
-            stage.total += len(wave)
-            stage.waiting += len(wave)
-            scans = [self.scans[page] for page in wave]
-            self.sitting.work(self.job, [self.job.lineup.tiers[name]], scans, stage)
-            self.sent[name].update(page for page in wave if name in self.standings[page].sent_to)
+            left, queue = self._read(wave, name, stage), queue[len(wave) :]
+            if ledger.is_spent and ledger.limit == money and tight < _PASSED_OVER:
+                # One by one from here, passing over a page that is too dear.
+                tight, ledger.stopped = tight + 1, None
+                queue = left + queue if len(wave) > 1 else queue
 
         self.run.charge(stage)
         self.run.reused = min(self.run.reused, self.run.total - (stage.total - stage.waiting - stage.reused))
@@ -130,6 +132,16 @@ class _Escalation:
             self.run.stopped = ledger.stopped
         elif ledger.limit != money:
             self.run.stopped = f"the next request might take the cost past --max-cost {max_cost:g}"
+
+    def _read(self, wave: list[str], name: str, stage: Run) -> list[str]:
+        """Returns the pages that were not reached."""
+        self.job.orders = {
+            page: Step(to=name, why=str(self.standings[page].prospect), key=TIER + name) for page in wave
+        }
+        stage.total, stage.waiting = stage.total - stage.waiting + len(wave), len(wave)
+        self.sitting.work(self.job, [self.job.lineup.tiers[name]], [self.scans[page] for page in wave], stage)
+        self.sent[name].update(page for page in wave if name in self.standings[page].sent_to)
+        return [page for page in wave if page not in self.sent[name]]
 
     def _to_person(self, tier: Tier | None) -> None:
         standings, sent = self.standings, self.sent.setdefault(PERSON, set())
