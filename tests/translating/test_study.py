@@ -75,6 +75,13 @@ def test_lines_that_do_not_pair_are_refused_and_a_silent_system_ranks_last(files
     ] and scores.arena.shared.pages == 4
 
 
+def test_one_segment_has_no_interval(files):
+    for name in ("gold.en", "good.txt", "poor.txt"):
+        (files / name).write_text((files / name).read_text().split("\n")[0])
+    scores = score_translations("gold.en", ["good.txt", "poor.txt"])
+    assert scores.systems[0].interval is scores.comparisons[0].measures["chrf"].t is None
+
+
 def test_a_workspace_is_scored_by_its_layers(charter, server, tmp_path):
     collatio.translate(charter, "reference", engine=server.engine)
     (system,) = score_translations("reference", charter).systems
@@ -179,6 +186,7 @@ def test_comparing_engines_and_pipelines(corpus_of_triples, server, tiny, tmp_pa
     noisy = systems["files:noisy P4"].diagnosis
     assert systems["files:noisy P1"].refusal_rate == 0.2 and scores.arena.shared.pages == 4
     assert noisy.chrf_by_cer.r < -0.9 and noisy.correction_loop_rate == 1 and noisy.retrieved_overlap > 0.5
+    assert scores.arena.whole.cer > scores.arena.shared.cer
     assert "flatters retrieval" in scores.warnings[0] and "model-labelled" in scores.gold.made_by
 
     paid = len(server.asked)

@@ -29,7 +29,7 @@ study = typer.Typer(
     help="Build a translation corpus, compare pipelines on it, and train a corrector.", no_args_is_help=True
 )
 
-Model = Annotated[str, typer.Option(help="The model, as KIND:MODEL[@URL].")]
+Model = Annotated[str, typer.Option(help="The model, as KIND:MODEL or KIND:MODEL@URL.")]
 
 
 def _say(text: str) -> None:
@@ -190,7 +190,3 @@ def corrector(
         f"{tuned.cer_before:.1%} before, {best:.1%} after.\n{verdict}"
     )
     print(tuned.model_dump_json() if as_json else account)
-
-
-if __name__ == "__main__":
-    study()

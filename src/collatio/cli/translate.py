@@ -11,7 +11,7 @@ from collatio.cli.engines import SettingsFile
 from collatio.cli.status import AsJson, describe, printable
 
 if TYPE_CHECKING:
-    from collatio.translation.translating import Translated
+    from collatio.translation.result import Translated
 
 RESUME = "What was paid for is saved. Run the same command to go on."
 
@@ -22,14 +22,18 @@ def _model(text: str, *names: str, **more: Any) -> Any:
 
 Target = Annotated[str, _model("The language to translate into; English unless given.", metavar="CODE")]
 Language = Annotated[
-    str | None, typer.Option(help="The original's language, if it is not told rightly.", metavar="CODE")
+    str | None, typer.Option(help="The original's language, in place of the one detected.", metavar="CODE")
 ]
 Pages = Annotated[list[str] | None, typer.Option(help="Only this page. May be repeated.", metavar="NAME")]
 Corrector = Annotated[
     str | None, _model("For P2 and P4: a ByT5 model, by hub name or folder.", metavar="MODEL")
 ]
-Dictionaries = Annotated[list[Path] | None, _model("For P3 and P4: a table of words and meanings.")]
-Parallels = Annotated[list[Path] | None, _model("For P3 and P4: a table of passages and their translations.")]
+Dictionaries = Annotated[
+    list[Path] | None, _model("For P3 and P4: a table of words and meanings.", metavar="FILE")
+]
+Parallels = Annotated[
+    list[Path] | None, _model("For P3 and P4: a table of passages and their translations.", metavar="FILE")
+]
 MaxCost = Annotated[float | None, _model("Stop before this run spends more, in US dollars.")]
 Jobs = Annotated[int | None, _model("Requests at once; else as many as the server takes.")]
 
@@ -38,7 +42,8 @@ def translate(
     source: Annotated[Path, typer.Argument(help="A workspace, one of its pages, or a file of text.")],
     out: Annotated[Path | None, typer.Option("--out", "-o", help="A folder for the texts.")] = None,
     engine: Annotated[
-        str | None, typer.Option(help="A model, as KIND:MODEL[@URL]. Without one, Latin gets a gloss.")
+        str | None,
+        typer.Option(help="A model, as KIND:MODEL or KIND:MODEL@URL. Without one, Latin gets a gloss."),
     ] = None,
     page: Pages = None,
     lang: Language = None,

@@ -36,14 +36,20 @@ class Arena(BaseModel):
     representative: bool
 
 
-def fair_arena(golds: Sequence[str], answers: Mapping[str, Sequence[Errors | None]]) -> Arena:
-    """`answers` has each system's errors page by page, and None where it gave no answer."""
+Answers = Mapping[str, Sequence[Errors | None]]
+
+
+def fair_arena(golds: Sequence[str], answers: Answers, readings: Answers | None = None) -> Arena:
+    """`answers` has each system's errors page by page, and None where it gave no answer.
+
+    `readings` has the errors that tell how hard the pages are, if those are known of the unanswered too.
+    """
     pages = range(len(golds))
     common = [page for page in pages if all(errors[page] for errors in answers.values())]
     counts = np.array([_count(gold) for gold in golds]).reshape(-1, 4)
 
     def sample(chosen: Sequence[int]) -> Sample:
-        given = [one for errors in answers.values() for page in chosen if (one := errors[page])]
+        given = [one for errors in (readings or answers).values() for page in chosen if (one := errors[page])]
         lines, line_characters, signs, characters = counts[list(chosen)].sum(axis=0).tolist()
         mean, deviation = _weighted_cer([errors for errors in given if errors.characters])
         return Sample(

@@ -14,7 +14,7 @@ from collatio.scoring import statistics
 from collatio.scoring.arena import Sample, fair_arena
 from collatio.scoring.evaluation import listed
 from collatio.scoring.rates import Errors
-from collatio.scoring.statistics import Interval
+from collatio.scoring.statistics import Floats, Interval
 from collatio.scoring.study import GoldPage, Provenance
 from collatio.scoring.tally import ratio
 
@@ -145,106 +145,104 @@ class TranslationScores(BaseModel):
     trial: SkipValidation[Trial] = Field(exclude=True, repr=False)  # the texts, for reports
 
 
-def evaluate_translations(trial: Trial) -> TranslationScores:
-    from sacrebleu.metrics.bleu import BLEU
-    from sacrebleu.metrics.chrf import CHRF
+class _Scorer:
+    def __init__(self, trial: Trial) -> None:
+        from sacrebleu.metrics.bleu import BLEU
+        from sacrebleu.metrics.chrf import CHRF
 
-    originals = [segment.original or segment.gold.reading.text for segment in trial.segments]
-    references = [" ".join(segment.gold.reading.text.split()) for segment in trial.segments]
-    # sacreBLEU's tokenisers for Japanese and Korean need further packages.
-    tokens = {"zh": "zh", "ja": "char", "ko": "char"}.get(trial.language.partition("-")[0], "13a")
-    bleu, chrf = BLEU(tokenize=tokens, force=True), CHRF()
-    own = {"bleu": BLEU(tokenize=tokens, effective_order=True), "chrf": chrf}
-    entrants = {name: answers for name, answers in trial.systems.items() if any(a.scored for a in answers)}
-    arena = fair_arena(
-        originals,
-        {
-            name: [a.reading or Errors() if a.scored else None for a in each]
-            for name, each in entrants.items()
-        },
-    )
-    everything = list(range(len(references)))
-    shared = [
-        at for at in everything if all(answers[at].scored for answers in entrants.values())
-    ] or everything
+        self._trial, self.measures = trial, ["bleu", "chrf", *trial.meters]
+        self.originals = [segment.original or segment.gold.reading.text for segment in trial.segments]
+        self._references = [" ".join(segment.gold.reading.text.split()) for segment in trial.segments]
+        # sacreBLEU's tokenisers for Japanese and Korean need further packages.
+        tokens = {"zh": "zh", "ja": "char", "ko": "char"}.get(trial.language.partition("-")[0], "13a")
+        self._bleu, self._chrf = BLEU(tokenize=tokens, force=True), CHRF()
+        self._segment_bleu = BLEU(tokenize=tokens, effective_order=True)
 
-    measures = [*own, *trial.meters]
-    values = np.zeros((len(references), len(trial.systems), len(measures)))
-    for column, answers in enumerate(trial.systems.values()):
-        given = [at for at in everything if answers[at].scored]
-        sides = [[side[at] for at in given] for side in (originals, references, [a.scored for a in answers])]
-        figures = [
-            *(
-                [metric.sentence_score(t, [r]).score for _, r, t in zip(*sides, strict=True)]
-                for metric in own.values()
-            ),
-            *(meter.score(*sides) if given else [] for meter in trial.meters.values()),
-        ]
-        values[given, column] = np.array(figures).T
-    flat = values[shared].reshape(len(shared), -1)
-    draws = statistics.bootstrap(flat, np.ones_like(flat), trial.seed)[: None if len(shared) > 1 else 0]
-    draws = draws.reshape(-1, *values.shape[1:])
+    def values(self, answers: list[Answer]) -> Floats:
+        """By segment and measure. An unanswered segment gets 0."""
+        given = [at for at, answer in enumerate(answers) if answer.scored]
+        texts = [answer.scored for answer in answers]
+        sides = [[side[at] for at in given] for side in (self.originals, self._references, texts)]
+        values = np.zeros((len(answers), len(self.measures)))
+        for column, metric in enumerate((self._segment_bleu, self._chrf)):
+            values[given, column] = [
+                metric.sentence_score(texts[at], [self._references[at]]).score for at in given
+            ]
+        for column, meter in enumerate(self._trial.meters.values() if given else (), 2):
+            values[given, column] = meter.score(*sides)
+        return values
 
-    def figures_of(column: int, answers: list[Answer], rows: list[int]) -> Figures:
-        texts, golds = [answers[at].scored for at in rows], [[references[at] for at in rows]]
-        means = dict(zip(measures, values[rows, column].mean(axis=0).tolist(), strict=True))
-        return Figures(
-            bleu=bleu.corpus_score(texts, golds).score,
-            chrf=chrf.corpus_score(texts, golds).score,
-            means=means,
-        )
-
-    systems, ranking = [], measures.index(RANKING)
-    for column, (name, answers) in enumerate(trial.systems.items()):
+    def system(self, name: str, values: Floats, shared: list[int], draws: Floats) -> TranslationScore:
+        answers = self._trial.systems[name]
         segments = [
             SegmentScore(
                 id=segment.gold.name,
                 answered=bool(answer.scored),
-                scores=dict(zip(measures, row.tolist(), strict=True)),
+                scores=dict(zip(self.measures, row.tolist(), strict=True)),
                 faults=list(answer.faults),
                 ocr_cer=answer.reading and answer.reading.cer,
                 overlap=answer.overlap,
             )
-            for segment, answer, row in zip(trial.segments, answers, values[:, column], strict=True)
+            for segment, answer, row in zip(self._trial.segments, answers, values, strict=True)
         ]
-        whole, costs = figures_of(column, answers, everything), [answer.cost for answer in answers]
-        systems.append(
-            TranslationScore(
-                name=name,
-                refusal_rate=fmean(not segment.answered for segment in segments),
-                arena=whole if shared == everything else figures_of(column, answers, shared),
-                interval=statistics.interval(draws[:, column, ranking]),
-                whole=whole,
-                diagnosis=_diagnose(answers, segments),
-                cost=None if None in costs else sum(filter(None, costs)),
-                segments=segments,
-            )
+        whole, costs = self._figures(answers, values, range(len(answers))), [each.cost for each in answers]
+        return TranslationScore(
+            name=name,
+            refusal_rate=fmean(not segment.answered for segment in segments),
+            arena=whole if len(shared) == len(answers) else self._figures(answers, values, shared),
+            interval=statistics.interval(draws[:, self.measures.index(RANKING)]),
+            whole=whole,
+            diagnosis=_diagnose(answers, segments),
+            cost=None if None in costs else sum(filter(None, costs)),
+            segments=segments,
         )
-    merit = [system.arena.means[RANKING] for system in systems]
-    for system, own_merit in zip(systems, merit, strict=True):
-        system.rank = 1 + sum(other > own_merit for other in merit)
-    order = sorted(range(len(systems)), key=lambda at: -merit[at])
+
+    def _figures(self, answers: list[Answer], values: Floats, rows: Sequence[int]) -> Figures:
+        texts, references = [answers[at].scored for at in rows], [[self._references[at] for at in rows]]
+        return Figures(
+            bleu=self._bleu.corpus_score(texts, references).score,
+            chrf=self._chrf.corpus_score(texts, references).score,
+            means=dict(zip(self.measures, values[list(rows)].mean(axis=0).tolist(), strict=True)),
+        )
+
+    def signatures(self) -> dict[str, str]:
+        """sacreBLEU knows its own only once it has scored."""
+        own = {"bleu": f"BLEU|{self._bleu.get_signature()}", "chrf": f"chrF2|{self._chrf.get_signature()}"}
+        return own | {name: meter.signature for name, meter in self._trial.meters.items()}
+
+
+def evaluate_translations(trial: Trial) -> TranslationScores:
+    scorer, everything = _Scorer(trial), list(range(len(trial.segments)))
+    entrants = {name: answers for name, answers in trial.systems.items() if any(a.scored for a in answers)}
+    arena = fair_arena(
+        scorer.originals,
+        {name: [Errors() if a.scored else None for a in answers] for name, answers in entrants.items()},
+        {name: [a.reading for a in answers] for name, answers in entrants.items()},
+    )
+    shared = [at for at in everything if all(each[at].scored for each in entrants.values())] or everything
+    values = np.stack([scorer.values(answers) for answers in trial.systems.values()], axis=1)
+    draws = np.empty((0, *values.shape[1:]))
+    if len(shared) > 1:
+        flat = values[shared].reshape(len(shared), -1)
+        draws = statistics.bootstrap(flat, np.ones_like(flat), trial.seed).reshape(-1, *values.shape[1:])
+    systems = [
+        scorer.system(name, values[:, at], shared, draws[:, at]) for at, name in enumerate(trial.systems)
+    ]
+    merits = [system.arena.means[RANKING] for system in systems]
+    for system, merit in zip(systems, merits, strict=True):
+        system.rank = 1 + sum(other > merit for other in merits)
+
+    def compared(a: int, b: int) -> PairedTests:
+        tests = map(_test, (values[shared, a] - values[shared, b]).T, (draws[:, a] - draws[:, b]).T)
+        measures = dict(zip(scorer.measures, tests, strict=True))
+        return PairedTests(better=systems[a].name, worse=systems[b].name, measures=measures)
+
+    order = sorted(range(len(systems)), key=lambda at: -merits[at])
     return TranslationScores(
-        signatures={
-            "bleu": f"BLEU|{bleu.get_signature()}",
-            "chrf": f"chrF2|{chrf.get_signature()}",
-            **{name: meter.signature for name, meter in trial.meters.items()},
-        },
+        signatures=scorer.signatures(),
         gold=trial.provenance,
         systems=[systems[at] for at in order],
-        comparisons=[
-            PairedTests(
-                better=systems[a].name,
-                worse=systems[b].name,
-                measures={
-                    name: _test(
-                        values[shared, a, at] - values[shared, b, at], draws[:, a, at] - draws[:, b, at]
-                    )
-                    for at, name in enumerate(measures)
-                },
-            )
-            for a, b in combinations(order, 2)
-        ],
+        comparisons=[compared(a, b) for a, b in combinations(order, 2)],
         arena=SharedSegments(whole=arena.whole, shared=arena.shared, representative=arena.representative),
         warnings=[*trial.warnings, *_cautions(trial, list(entrants), arena.shared.pages)],
         errors=trial.errors,
@@ -252,7 +250,7 @@ def evaluate_translations(trial: Trial) -> TranslationScores:
     )
 
 
-def _test(by_segment: statistics.Floats, by_draw: statistics.Floats) -> Test:
+def _test(by_segment: Floats, by_draw: Floats) -> Test:
     t, p = statistics.paired_t(by_segment)
     return Test(
         difference=float(by_segment.mean()),

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -96,11 +96,12 @@ def compare(
         report(f"Reading {len(rows):,} lines with {name}")
         options = {"lang": language or (), "settings": settings, "jobs": jobs, "guards": guards}
         read[name] = _read(rows, name, folder, model, **options)
+    told = language or _language(row.original for row in rows)
     for reader, choice in [(r, c) for r in readers for c in choices if c != "P0" or r == readers[0]]:
         name = "P0" if choice == "P0" else f"{reader} {choice}"
         report(f"Translating with {name}")
         pages = [_page(row, "") for row in rows] if choice == "P0" else read[reader]
-        answers, errors = _translate(translator, choice, pages, language or None)
+        answers, errors = _translate(translator, choice, pages, told)
         for row, page, answer in zip(rows, pages, answers, strict=True):
             if choice != "P0" and row.original:
                 answer.reading = count_errors(row.original, page.text)
@@ -137,9 +138,7 @@ def _translate(
     translator: Translator, choice: Choice, pages: list[Page], language: str | None
 ) -> tuple[list[Answer], list[str]]:
     """Each line stands alone, without context, as in the study."""
-    language = language or latin.prepare(
-        Page(name="", status="ok", text="\n".join(p.text for p in pages)), None
-    )
+    language = language or _language(page.text for page in pages)
     errors = []
 
     def answer(page: Page) -> Answer:
@@ -155,6 +154,12 @@ def _translate(
     for page in pages:
         latin.prepare(page, language)
     return list(in_order(answer, pages, translator.model.at_once, translator.model.ledger)), sorted(errors)
+
+
+def _language(lines: Iterable[str]) -> str | None:
+    """One line is too short to tell by."""
+    text = "\n".join(lines).strip()
+    return latin.prepare(Page(name="", status="ok", text=text), None) if text else None
 
 
 def _answer(rendering: Rendering) -> Answer:
