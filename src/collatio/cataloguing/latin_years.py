@@ -45,6 +45,7 @@ _NUMBERS = {
     **{"duobus": 2, "tres": 3, "quattuor": 4, "quindecim": 15, "sedecim": 16, "centum": 100, "mille": 1000},
 }
 _LONG = [word for word in _NUMBERS if len(word) >= 8]
+_LONGEST = 40
 _ENDING = re.compile("(?:esimo|imo|[mtuod]?o|do|cio|or)$")
 _TIMES_HUNDRED = re.compile("(i{2,4}|ui{0,3})c")
 _NO_NUMERALS = re.compile("modi?c?o|loco|do|di[cdtu]?o|dicto|cito|[cm]or|imo|ui[cu]o")
@@ -65,8 +66,8 @@ class Number(NamedTuple):
 def _value(word: str) -> int | None:
     if word.isdecimal():
         return int(word) if len(word) <= 4 else None
-    if word in _NUMBERS:
-        return _NUMBERS[word]
+    if word in _NUMBERS or len(word) > _LONGEST:
+        return _NUMBERS.get(word)
     for numeral in (word, word.removesuffix("mo"), word.removesuffix("o"), _ENDING.sub("", word)):
         if hundreds := _TIMES_HUNDRED.fullmatch(numeral):
             return 100 * (roman(hundreds[1]) or 0)
@@ -85,7 +86,7 @@ def _value(word: str) -> int | None:
 def _halves(word: str) -> list[tuple[int, int]]:
     """Two numbers written as one word: sextodecimo, mocccco."""
     found = []
-    for cut in (match.end() for match in re.finditer("o(?=..)", word[:24])):
+    for cut in (match.end() for match in re.finditer("o(?=..)", word)):
         head, tail = word[:cut], word[cut:]
         first = _NUMBERS.get(head) or roman(head[:-1])
         if first and tail.endswith("o") and not _NO_NUMERALS.fullmatch(word) and (second := _value(tail)):

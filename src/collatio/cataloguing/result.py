@@ -1,13 +1,12 @@
 """The records of one run, and their JSON and CSV."""
 
-import csv
-import io
 from pathlib import Path
 
 from pydantic import BaseModel
 
 from collatio.cataloguing.record import FIELDS, FORMAT, Field, Record
 from collatio.errors import UsageError
+from collatio.text.columns import as_csv
 
 _CITED = ("subject", "author", "title", "scribe", "place", "date")
 
@@ -32,28 +31,22 @@ class Catalogue(BaseModel):
 
     def csv(self) -> str:
         """A row for each document."""
-        text = io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
         values = (*FIELDS, "year", "hijri_year")
         cited = [f"{field}_evidence" for field in _CITED]
-        writer.writerow(["document", "shelfmark", "location", *values, *cited, "held", "confirmed"])
+        rows = [["document", "shelfmark", "location", *values, *cited, "held", "confirmed"]]
         for record in self.records:
             document = record.document
             row = [document.title, document.shelfmark, document.location]
             row += [str(getattr(record, name) or "") for name in values]
             row += [str(record.evidence.get(field, "")) for field in FIELDS if field in _CITED]
             row.append("; ".join(f"{claim.field}: {claim.value} ({claim.doubt})" for claim in record.held))
-            writer.writerow(map(_inert, [*row, " ".join(record.confirmed)]))
-        return text.getvalue()
+            rows.append([*row, " ".join(record.confirmed)])
+        return as_csv(rows)
 
     def write(self, folder: Path) -> None:
         try:
             folder.mkdir(parents=True, exist_ok=True)
             (folder / "catalogue.json").write_text(self.model_dump_json(indent=1), "utf-8")
-            (folder / "catalogue.csv").write_text(self.csv(), "utf-8-sig")  # Excel needs the mark
+            (folder / "catalogue.csv").write_bytes(self.csv().encode())
         except OSError as error:
             raise UsageError(f"{folder}: cannot be written ({error.strerror})") from error
-
-
-def _inert(cell: str) -> str:
-    return f"'{cell}" if cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell

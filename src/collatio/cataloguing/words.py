@@ -10,9 +10,14 @@ import regex
 from collatio.cataloguing.record import Evidence
 from collatio.page import Page
 
-# Brackets within a word are an editor's: mill[es]imo.
 _WORD = regex.compile(
-    r"(?:[\p{L}\p{M}⁊&°]|(?<=\p{L}\p{M}*)(?:[\[(](?=\p{L}+[\])])|[\])](?=\p{L})|-\n(?=\p{Ll})))+|\d+"
+    r"""
+    (?: [\p{L}\p{M}⁊&°]
+      | (?<=[\p{L}\p{M}]) (?: [\[(](?=\p{L}{1,20}[\])]) | [\])](?=\p{L}) )  # an editor's: mill[es]imo
+      | (?<=[\p{L}\p{M}]) -\n(?=\p{Ll})
+    )+ | \d+
+    """,
+    regex.VERBOSE,
 )
 # Enough of the abbreviations for numbers and formulas: pͥmo, qͣrto, t̾cio, iiijͨ, and the printers' CIↃ IↃ.
 _SIGNS = {

@@ -53,7 +53,7 @@ def catalogue(
         records = ",".join(record.model_dump_json() for record in result.records)
         print(records if source.expanduser().is_file() else f"[{records}]")
     elif as_csv:
-        print(result.csv(), end="")
+        print(result.csv().removeprefix("\ufeff").replace("\r\n", "\n"), end="")
     else:
         rows = [*(row for record in result.records for row in _describe(record)), *_summary(result, engine)]
         print("\n".join(map(printable, rows)))

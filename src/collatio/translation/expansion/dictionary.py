@@ -19,7 +19,7 @@ from collatio.translation.expansion import frequencies
 from collatio.translation.expansion.compiling import Tables, compile_tables
 from collatio.translation.expansion.spelling import DIPHTHONG, fold, plain_e, with_u_and_v
 
-FORMAT = 1  # of the cached tables; raise it when they or the word frequencies change
+FORMAT = 2  # of the cached tables; raise it when they or the word frequencies change
 _LONGEST_ENDING = 12
 _WEIGHED_WORDS, _ROUNDS = 40_000, 5
 _RARE_FORM = 0.0002
@@ -108,7 +108,9 @@ class Dictionary:
         stems, paradigms = self._tables["stems"], self._tables["paradigms"]
         written, word = len(DIPHTHONG.findall(word)), plain_e(word)
         for cut in range(max(0, len(word) - _LONGEST_ENDING), len(word) + 1):
-            for use in stems.get(word[:cut], "").split():
+            if not (uses := stems.get(word[:cut])):
+                continue
+            for use in uses.split():
                 entry, paradigm, in_stem = use.split(",")
                 for form, weight, in_ending in paradigms[int(paradigm)].get(word[cut:], ()):
                     yield Parse(int(entry), form, weight, int(in_stem) + in_ending - written)

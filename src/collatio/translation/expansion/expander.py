@@ -109,7 +109,7 @@ class Expander:
         return resolved
 
     def _choices(self, found: list[Token], at: int, marks_length: bool) -> list[Choice]:
-        """None for a word that is written out."""
+        """There are none for a word that is written out."""
         written = found[at].written
         word = canonical(_without_lengths(written) if marks_length else written)
         if not has_sign(word):

@@ -6,46 +6,44 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from collatio.errors import InputError
-from collatio.text.files import read_table
+from collatio.text.columns import by_heading, read_rows
 from collatio.translation.expansion.rules import canonical
 
 Listed = dict[str, Counter[str]]  # how often each abbreviation, in its canonical form, has each meaning
 
-_HEADINGS = {
-    "short": re.compile(r"abbr\w*( form)?|written|short( form)?|sign|siglum"),
-    "full": re.compile(r"expan\w*( form)?|full( form)?|meaning|word|reading"),
-    "count": re.compile(r"count|freq\w*|times|n"),
+_COLUMNS = {
+    "short": (
+        "abbreviation",
+        "abbreviated",
+        "abbreviations",
+        "abbr",
+        "written",
+        "short",
+        "short_form",
+        "sign",
+    ),
+    "full": ("expansion", "expanded", "expansions", "expan", "full", "full_form", "meaning", "word"),
+    "count": ("count", "frequency", "times", "n"),
 }
+_DECORATION = re.compile(r"[.,]0{1,2}$|[.,\s'’]")  # of a count: 1,200 or 3.0
 
 
 def read_lists(paths: Iterable[Path]) -> Listed:
     listed: Listed = defaultdict(Counter)
     for path in paths:
-        rows, columns = _under_heading(read_table(path))
-        pairs = 0
-        for row in rows:
-            short, full, count = (row[at] if 0 <= at < len(row) else "" for at in columns)
-            if not (short and full):
-                continue  # a title or a remark
+        rows = read_rows(path)
+        entries = by_heading(rows, path, _COLUMNS, ("short", "full"))
+        if entries is None:
+            entries = [dict(zip(("short", "full"), row, strict=False)) for row in rows]
+        # A row with one cell is a title or a remark.
+        entries = [entry for entry in entries if entry["short"] and entry.get("full")]
+        if not entries or all(entry["full"].isdecimal() for entry in entries[1:] or entries):
+            raise InputError(f"{path}: needs two columns, abbreviation and expansion, in CSV, TSV or Excel")
+        for entry in entries:
+            short, count = entry["short"], _DECORATION.sub("", entry.get("count", "")) or "1"
             if " " in short:
                 raise InputError(f"{path}: the abbreviation {short!r} has a space in it; give one word a row")
-            digits = re.sub(r"[.,]0{1,2}$|[.,\s'’]", "", count)
-            listed[canonical(short)][full] += max(1, int(digits)) if digits.isdecimal() else 1
-            pairs += 1
-        if not pairs:
-            raise InputError(
-                f"{path}: needs two columns, an abbreviation and its expansion, in CSV, TSV or Excel"
-            )
+            if not count.isdecimal() or len(count) > 12:
+                raise InputError(f"{path}: the count of {short!r} is {entry['count']!r}, and no whole number")
+            listed[canonical(short)][entry["full"]] += max(1, int(count))
     return dict(listed)
-
-
-def _under_heading(rows: list[list[str]]) -> tuple[list[list[str]], list[int]]:
-    """The rows of data, and the columns of the abbreviation, the expansion and the count."""
-    for number, row in enumerate(rows[:10]):
-        columns = [
-            next((at for at, cell in enumerate(row) if heading.fullmatch(cell.lower())), -1)
-            for heading in _HEADINGS.values()
-        ]
-        if min(columns[:2]) >= 0:
-            return rows[number + 1 :], columns
-    return rows, [0, 1, 2]

@@ -14,7 +14,7 @@ from collatio.translation.expansion import expander as expanders
 from collatio.workspace import Workspace
 
 LAYER = "expanded"
-MAX_BYTES = 16 * 2**20
+MAX_BYTES = 8 * 2**20
 
 
 class Expansion(BaseModel):

@@ -11,16 +11,20 @@ from collatio.text.numerals import roman
 from collatio.translation.expansion.rules import canonical, has_sign
 from collatio.translation.expansion.words import Choice, Words
 
-_LETTER = r"[\p{Latin}\p{M}\p{Co}⁊&⁹°]"
-# A 9 after letters is the sign for us, and a semicolon within a word follows q or b.
 _TOKEN = regex.compile(
-    rf"(?:9(?!br)(?=[\p{{Ll}}\p{{M}}⁹]{{3}})|[\p{{Latin}}\p{{Co}}⁊&])(?:{_LETTER}|(?<=\p{{Ll}}\p{{M}}*)9(?!\d)|(?<=[qb]\p{{M}}*);(?=\p{{Ll}}))*+"
-    r"(?<![\d\p{L}--\p{Latin}--9]);?|(?<!\S)÷(?!\S)",
-    regex.V1,
+    r"""
+    (?: [\p{Latin}\p{Co}⁊&] | 9(?!br)(?=[\p{Ll}\p{M}⁹]{3}) )  # 9 is typed for con, but 9bris is November
+    (?: [\p{Latin}\p{Co}⁊&\p{M}⁹°]
+      | (?<=\p{Ll}\p{M}?) 9(?!\d)                             # and for us
+      | (?<=[qb]\p{M}?) ;(?=\p{Ll})
+    )*+ ;?
+    | (?<!\S)÷(?!\S)
+    """,
+    regex.VERBOSE,
 )
 _HYPHENED = re.compile(r"[ \t]*[-¬⸗‐‑\u00ad=][ \t]*\r?\n[ \t]*")
 _LINE_END = re.compile(r"[ \t]*\r?\n[ \t]*")
-LONGEST = 40  # a longer run of letters is no word
+_LONGEST = 40  # a longer run of letters is no word
 _RARE = 3.5  # how far above a word met once a word may be, and still be taken for a piece of another
 
 
@@ -36,11 +40,11 @@ def tokens(text: str, words: Words) -> Iterator[Token]:
     last, on_line = None, 0
     for match in _TOKEN.finditer(text):
         token = _with_stops(Token(*match.span(), match[0]), text, words)
-        if len(token.written) > LONGEST or (last and token.start < last.end):
+        if len(token.written) > _LONGEST or (last and token.start < last.end):
             continue
         if last and "\n" in (gap := text[last.end : token.start]):
             # A line of one word is a heading or an item in a list, and did not run out of room.
-            if len(last.written) + len(token.written) <= LONGEST and (
+            if len(last.written) + len(token.written) <= _LONGEST and (
                 _HYPHENED.fullmatch(gap)
                 or (on_line > 1 and _LINE_END.fullmatch(gap) and _is_one(last, token, words))
             ):

@@ -11,7 +11,7 @@ from collatio.translation.expansion.dictionary import Dictionary
 from collatio.translation.expansion.lists import Listed
 from collatio.translation.expansion.spelling import fold, key, plain_e
 
-_UNCOUNTED_TRIED = 10
+_UNCOUNTED_TRIED = 8
 _WELL_ATTESTED = 5
 _KEPT, _WITHIN = 4, 6.0
 _REMEMBERED = 200_000
@@ -86,12 +86,20 @@ class Words:
         return sorted(option for option in options if option[1] != letters)[:40]
 
     def _score(self, options: rules.Options) -> list[Choice]:
-        choices, uncounted = [], 0
+        """The options come cheapest first. An uncounted one is slow to judge, and seldom has a chance."""
         keys = key("\n".join(text for _, text in options)).split("\n")
+        choices, uncounted = [], []
         for (cost, text), word in zip(options, keys, strict=False):
-            uncounted += not self.counted.count(word)
-            if uncounted <= _UNCOUNTED_TRIED or self.counted.count(word) or word in self._own:
+            if self.counted.count(word) or word in self._own:
                 choices.append(self._scored(cost, text, word))
+            else:
+                uncounted.append((cost, text, word))
+        best = max((choice.score for choice in choices), default=-math.inf)
+        for cost, text, word in uncounted[:_UNCOUNTED_TRIED]:
+            if self.counted.once - cost < best - 1:
+                break
+            choices.append(self._scored(cost, text, word))
+            best = max(best, choices[-1].score)
         return choices
 
     def _scored(self, cost: float, text: str, word: str) -> Choice:
