@@ -12,7 +12,7 @@ def test_every_word_has_its_senses_likeliest_first():
     layer = gloss_text(text)
     senses = {text[span.start : span.end]: span for span in layer.spans}
     assert senses["Rex"].text == "rex (noun nom. sg. m.): king"
-    assert "heaven" in senses["celi"].text
+    assert senses["celi"].text.startswith("caelum (noun") and "heaven" in senses["celi"].text
     assert senses["t̾re"].text.startswith("terra (noun") and senses["t̾re"].note == "terre"
     assert senses["legit"].text.startswith("lego (verb 3rd sg. pres.")
     assert senses["hęc"].text.startswith("hic (pron.")

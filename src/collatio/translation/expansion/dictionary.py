@@ -19,7 +19,7 @@ from collatio.translation.expansion import frequencies
 from collatio.translation.expansion.compiling import Tables, compile_tables
 from collatio.translation.expansion.spelling import DIPHTHONG, fold, plain_e, with_u_and_v
 
-FORMAT = 2  # of the cached tables; raise it when they or the word frequencies change
+FORMAT = 3  # of the cached tables; raise it when they or the word frequencies change
 _LONGEST_ENDING = 12
 _WEIGHED_WORDS, _ROUNDS = 40_000, 5
 _RARE_FORM = 0.0002
