@@ -47,7 +47,7 @@ def answer(
     for number in found[window].tolist():
         name, error = db.execute("SELECT name, error FROM pages WHERE id = ?", (number,)).fetchone()
         with suppress(RecordError):  # damaged since it was indexed
-            if (page := workspace.page(name)) and (one := hit(page, matchers, error, not edits[number])):
+            if (page := workspace.glance(name)) and (one := hit(page, matchers, error, not edits[number])):
                 hits.append(one)
     size, unreadable, waiting = db.execute(_COUNTS).fetchone()
     return Answer(

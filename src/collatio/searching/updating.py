@@ -102,7 +102,7 @@ def _text(workspace: Workspace, brief: Brief) -> tuple[str, Sequence[Span]]:
     try:
         if not brief.expanded and (text := workspace.text(brief.name)) is not None:
             return text, ()
-        page = workspace.page(brief.name)
+        page = workspace.glance(brief.name)
     except RecordError:
         page = None
     return (page.text, expansions(page)) if page else ("", ())

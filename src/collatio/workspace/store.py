@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from collatio.errors import CollatioError, InputError, RecordError, UsageError, WorkspaceError
-from collatio.page import FORMAT, Page
+from collatio.page import FORMAT, Page, Reading
 from collatio.text.files import decode, read_bytes
 from collatio.workspace import record
 from collatio.workspace.disk import Disk, stamp
@@ -26,6 +26,10 @@ _BATCH = 1000
 class _Register(BaseModel):
     format: int = FORMAT
     pages: dict[str, Identity]
+
+
+class _WithoutReadings(Page):
+    readings: list[Reading] = Field([], validation_alias="not parsed")
 
 
 class Workspace:
@@ -68,6 +72,14 @@ class Workspace:
                 record.notice_edit(page, text)
                 record.derive(page)
                 return page
+
+    def glance(self, name: str) -> Page | None:
+        """As `page`, for showing its text and places. The readings, most of a record, may be left out."""
+        page = _load(self._file(name, ".json"), _WithoutReadings, RecordError)
+        if page and page.text == self.text(name) and any(line.polygon for line in page.lines):
+            page.name = name
+            return page
+        return self.page(name)
 
     def stamp(self, name: str | None = None) -> str:
         """Changes whenever the page's files do or, without a name, whenever the list of names does."""
