@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from collatio.exporting import export
     from collatio.page import Page
     from collatio.pipeline.evaluation import score
+    from collatio.pipeline.evaluation.comparing import compare
+    from collatio.pipeline.evaluation.correcting import train_corrector
+    from collatio.pipeline.evaluation.translations import score_translations
     from collatio.pipeline.importing import import_pages
     from collatio.pipeline.probing import probe
     from collatio.pipeline.run import Run
@@ -21,6 +24,7 @@ if TYPE_CHECKING:
     from collatio.pipeline.verification import verify
     from collatio.reviewing import review
     from collatio.searching import search
+    from collatio.translation.aligning import align
     from collatio.translation.expansion import expand
     from collatio.translation.translating import translate
     from collatio.workspace import Summary, Workspace, status
@@ -31,7 +35,9 @@ __all__ = [
     "Run",
     "Summary",
     "Workspace",
+    "align",
     "catalogue",
+    "compare",
     "expand",
     "export",
     "import_pages",
@@ -39,9 +45,11 @@ __all__ = [
     "probe",
     "review",
     "score",
+    "score_translations",
     "search",
     "status",
     "train",
+    "train_corrector",
     "transcribe",
     "translate",
     "verify",
@@ -54,7 +62,9 @@ _HOMES = {
     "Run": "pipeline.run",
     "Summary": "workspace",
     "Workspace": "workspace",
+    "align": "translation.aligning",
     "catalogue": "cataloguing",
+    "compare": "pipeline.evaluation.comparing",
     "expand": "translation.expansion",
     "export": "exporting",
     "import_pages": "pipeline.importing",
@@ -62,9 +72,11 @@ _HOMES = {
     "probe": "pipeline.probing",
     "review": "reviewing",
     "score": "pipeline.evaluation",
+    "score_translations": "pipeline.evaluation.translations",
     "search": "searching",
     "status": "workspace",
     "train": "pipeline.teaching",
+    "train_corrector": "pipeline.evaluation.correcting",
     "transcribe": "pipeline.transcription",
     "translate": "translation.translating",
     "verify": "pipeline.verification",

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from collatio.cli.study import study
 from collatio.errors import CollatioError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -21,6 +22,7 @@ for panel, names in _PANELS.items():
     for name in filter(lambda name: find_spec(f"collatio.cli.{name}"), names):
         command = getattr(import_module(f"collatio.cli.{name}"), name)
         app.command(name.removesuffix("_pages"), rich_help_panel=panel)(command)
+app.add_typer(study, name="study", rich_help_panel="Use")
 
 
 def _show_version(wanted: bool) -> None:

@@ -16,9 +16,9 @@ from collatio.text.alignment import Span, locate
 from collatio.text.columns import as_csv
 from collatio.text.paths import Where
 from collatio.translation import ink, latin
-from collatio.translation.expansion.run import _read as read_text
 from collatio.translation.passages import Passage, passages
 from collatio.translation.reach import Reach
+from collatio.translation.texts import read_text
 from collatio.workspace import Workspace, restriction
 from collatio.workspace.disk import Disk
 from collatio.workspace.record import clean

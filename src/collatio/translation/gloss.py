@@ -59,16 +59,17 @@ class Sense(NamedTuple):
         return f"{self.lemma} ({self.form}): {self.meaning}"
 
 
-def gloss_text(text: str) -> Layer:
+def gloss_text(text: str, latin: bool = False) -> Layer:
     """A span for every word, read as expanded. Its text is the likeliest sense, or "?" if none is known.
 
-    The layer's text sets the senses under the words. Text in another language gets a flag and no spans.
+    The layer's text sets the senses under the words. Text in another language gets a flag and no spans,
+    unless `latin` says that it is Latin.
     """
     dictionary = dictionaries.installed()
     if dictionary is None:
         raise UsageError('the gloss needs the Latin dictionary: pip install "collatio[latin]"')
     layer = Layer(text="", made_from=text_hash(text), engine="gloss")
-    words = standard().resolve(text)
+    words = standard().resolve(text, latin=latin)
     if words is None:
         layer.flags = [Flag(kind=NOT_LATIN, end=len(text), note="not Latin, so not glossed")]
         return layer

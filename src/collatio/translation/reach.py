@@ -6,7 +6,7 @@ from pathlib import Path
 
 from collatio.errors import RecordError, UsageError
 from collatio.page import Page, numbered
-from collatio.translation.expansion.run import _read as read_text
+from collatio.translation.texts import read_text
 from collatio.workspace import Workspace
 from collatio.workspace.record import clean
 

@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, cast, get_args
 from collatio.errors import RecordError, StopError, UsageError
 from collatio.page import Page
 from collatio.text.paths import Several, Where
-from collatio.translation.expansion.run import _refuse_overwriting as refuse_overwriting
-from collatio.translation.expansion.run import _write as write_text
 from collatio.translation.gloss import gloss_text
 from collatio.translation.languages import code_of
 from collatio.translation.passages import Unit
 from collatio.translation.reach import Reach
 from collatio.translation.result import GAP, Outcome, Translated
+from collatio.translation.texts import refuse_overwriting, write_text
 
 if TYPE_CHECKING:
     from collatio.llm import Ledger
@@ -75,7 +74,7 @@ def translate(
             raise UsageError(
                 f"--{option} needs --engine. Without one there is only a gloss of Latin, in English"
             )
-        outcomes = _glosses(_written(reach, result, 0))
+        outcomes = _glosses(_written(reach, result, 0), language == "la")
         _keep(outcomes, reach, folder, result, None, progress)
         return result
 
@@ -119,9 +118,9 @@ def _written(reach: Reach, result: Translated, margin: int) -> Iterator[Page]:
         yield page
 
 
-def _glosses(pages: Iterable[Page]) -> Generator[Outcome, None, None]:
+def _glosses(pages: Iterable[Page], latin: bool) -> Generator[Outcome, None, None]:
     for page in (page for page in pages if page.text.strip()):
-        layer = gloss_text(page.text)
+        layer = gloss_text(page.text, latin)
         foreign = "not Latin, so it has no gloss; translate it with --engine" if layer.flags else None
         yield Outcome(page, None if foreign else layer, foreign)
 

@@ -6,15 +6,13 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from collatio.errors import InputError, RecordError, UsageError
-from collatio.formats.files import read_pages, split_suffix
+from collatio.errors import RecordError, UsageError
 from collatio.page import Layer, Page
-from collatio.text.files import decode, read_bytes
 from collatio.translation.expansion import expander as expanders
+from collatio.translation.texts import read_text, refuse_overwriting, write_text
 from collatio.workspace import Workspace
 
 LAYER = "expanded"
-MAX_BYTES = 8 * 2**20
 
 
 class Expansion(BaseModel):
@@ -59,8 +57,8 @@ def expand(
     if not path.is_file() and not workspace.exists():
         raise UsageError(f"{source}: neither a Collatio workspace nor a file")
     if folder:
-        _refuse_overwriting(path, folder)
-    text = _read(path) if path.is_file() else None
+        refuse_overwriting(path, folder)
+    text = read_text(path) if path.is_file() else None
     lists = [abbreviations] if isinstance(abbreviations, str | os.PathLike) else abbreviations
     expander = expanders.Expander(lists)
     result = Expansion(engine=expander.engine)
@@ -70,7 +68,7 @@ def expand(
         result.count(name, layer)
         shown = expanders.marked(text, layer) if marked else layer.text
         if folder:
-            _write(folder / f"{name}.txt", shown)
+            write_text(folder / f"{name}.txt", shown)
         return layer, shown
 
     if text is not None:
@@ -96,32 +94,3 @@ def _keeping(layer: Layer) -> Callable[[Page], None]:
         page.layers = others if layer.flags else others | {LAYER: layer}
 
     return change
-
-
-def _refuse_overwriting(source: Path, folder: Path) -> None:
-    """In a workspace, a changed .txt would even pass for a person's correction."""
-    target = folder.resolve()
-    if source.is_file() and (target / f"{source.stem}.txt") == source.resolve():
-        raise UsageError(f"{folder}: the expansion would replace {source.name}; name another folder")
-    for above in (target, *target.parents):
-        workspace = Workspace(above)
-        if workspace.private.is_dir() or above == source.resolve():
-            inside = target.relative_to(above)
-            if any(Path(name).is_relative_to(inside) for name in workspace.names()):
-                raise UsageError(f"{folder}: holds a workspace's own texts; name another folder")
-
-
-def _read(path: Path) -> str:
-    if (parts := split_suffix(path.name)) and not parts[1].endswith(".txt"):
-        if pages := read_pages(path):
-            return "\n\f".join(reading.text for reading in pages.values())
-        raise InputError(f"{path}: not a transcription in a format that Collatio reads")
-    return decode(read_bytes(path, MAX_BYTES), str(path))
-
-
-def _write(path: Path, text: str) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text.removesuffix("\n") + "\n", "utf-8")
-    except OSError as error:
-        raise UsageError(f"{path}: cannot be written ({error.strerror})") from error
