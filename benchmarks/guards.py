@@ -58,7 +58,7 @@ def images(options, split):
 def accuracy(scans, witnessed, models):
     measure = runpy.run_path(CORPUS.parent / "tools" / "yardstick.py")["measure"]
     recorded = CORPUS / "inkbench-dev"
-    print("\n| Recorded model | CER as recorded | CER guarded | Pages flagged |\n|---|---|---|---|")
+    print("\n| Recorded model | CER as recorded | CER guarded | Pages with an alarm |\n|---|---|---|---|")
     for folder in sorted(recorded.iterdir()):
         if folder.name != "gold" and any(model in folder.name for model in models):
             with tempfile.TemporaryDirectory() as out:
@@ -69,8 +69,9 @@ def accuracy(scans, witnessed, models):
                 for name in run.failures:  # these would be scored by the witness's earlier text
                     Path(out, f"{name}.txt").unlink()
                 before, after = (measure(recorded / "gold", texts)[0] for texts in (folder, Path(out)))
+                alarmed = sum(any(flag.kind in ALARMS for flag in page.flags) for page in run.pages())
             failed = f", {run.failed} failed" * bool(run.failed)
-            print(f"| {folder.name} | {before:.1f}% | {after:.1f}% | {run.flagged} of {run.total}{failed} |")
+            print(f"| {folder.name} | {before:.1f}% | {after:.1f}% | {alarmed} of {run.total}{failed} |")
 
 
 def alarms(rows, evidence):

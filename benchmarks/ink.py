@@ -143,61 +143,61 @@ def timing(folder, pages, readings):
         start, witness, middle = time.process_time(), reader.read(scan), time.process_time()
         check(texts[scan.name], witness)
         spent += np.array([middle - start, time.process_time() - middle]) * bool(number)  # the first warms up
-    print(
-        f"\nThe check takes {1000 * spent[1] / number:.0f} ms a page, {spent[1] / spent[0]:.0%} of the witness's time."
-    )
+    share = spent[1] / spent[0]
+    print(f"\nThe check takes {1000 * spent[1] / number:.0f} ms a page, {share:.0%} of the witness's time.")
+
+
+def table(*heads):
+    print(f"\n| {' | '.join(heads)} |\n|{'---|' * len(heads)}")
+
+
+def planted_tables(options):
+    if options.validation:
+        pages = cases.folder_cases(options.validation, options.work)
+        kinds = sorted({Path(case.name).parent.name for case in pages})
+        sets = [({kind: [case for case in pages if case.name.startswith(kind)] for kind in kinds}, 2000)]
+    else:
+        sets = [
+            ({kind: cases.folder_cases(CORPUS / kind, options.work) for kind in kinds}, total)
+            for kinds, total in ((LATIN, 1000), (ARABIC, 400))
+        ]
+    for kinds, total in sets:
+        table("Pages", "Faults", *cases.FAULTS, "Untouched, flagged", "Not checked", "False omissions a page")
+        planted_faults(kinds, total)
+
+
+def recorded_tables(options, parts):
+    split = "train" if options.validation else "dev"
+    pages = cases.inkbench_cases(options, split)
+    witnesses = [case.witness for case in pages]
+    models = (cases.QWEN_8B, cases.GPT, cases.QWEN_32B, cases.FLASH_LITE, cases.FLASH)
+    guarded = {model: [cases.recorded(options, model, case) for case in pages] for model in models}
+    if "real" in parts:
+        checked = {model: list(map(check, guarded[model], witnesses)) for model in models}
+        heads = "Wrong words", "Covered", "Marked", "Covered by doubts", "Marked by doubts"
+        table("Model", *heads, "Misread, of the wrong", "Misread, covered")
+        for model in models:
+            print(f"| {model} | {real_errors(pages, checked[model])} |")
+        table("Model", "CER", "Expected", "Spearman", "With the worst fifth from Gemini 3.5 Flash")
+        for model in models:
+            print(f"| {model} | {foresight(pages, checked[model], checked[cases.FLASH])} |")
+    if "collation" in parts:
+        table("Collated", "CER")
+        for names in (models[2::-2], models[1:4:2], models[:1], models[-1:]):
+            collation(pages, [*(guarded[name] for name in names), witnesses])
+    if "time" in parts:
+        timing(images(options, split), pages, guarded[cases.QWEN_8B])
 
 
 def main():
-    parser = arguments(__doc__)
-    parser.add_argument(
-        "--validation", type=Path, help="measure on these pages and InkBench's training pages"
-    )
-    parser.add_argument("--only", choices=["planted", "real", "collation", "time"])
+    parser, parts = arguments(__doc__), ["planted", "real", "collation", "time"]
+    parser.add_argument("--validation", type=Path, help="measure on these and InkBench's training pages")
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     options = parser.parse_args()
-    if options.only in (None, "planted"):
-        print(
-            f"| Pages | Faults | {' | '.join(cases.FAULTS)} | Untouched: flagged | not checked | False omissions a page |"
-        )
-        if options.validation:
-            pages = cases.folder_cases(options.validation, options.work)
-            kinds = sorted({Path(case.name).parent.name for case in pages})
-            planted_faults(
-                {kind: [case for case in pages if case.name.startswith(kind)] for kind in kinds}, 2000
-            )
-        for kinds, total in () if options.validation else ((LATIN, 1000), (ARABIC, 400)):
-            planted_faults({kind: cases.folder_cases(CORPUS / kind, options.work) for kind in kinds}, total)
-    if options.only == "planted":
-        return
-    split = "train" if options.validation else "dev"
-    pages = cases.inkbench_cases(options, split)
-    models = (cases.QWEN_8B, cases.GPT, cases.QWEN_32B, cases.FLASH_LITE, cases.FLASH)
-    guarded = {model: [cases.recorded(options, model, case) for case in pages] for model in models}
-    if options.only in (None, "real"):
-        checked = {
-            m: [check(each, case.witness) for case, each in zip(pages, guarded[m], strict=True)]
-            for m in models
-        }
-        print(
-            "\n| Model | Wrong words | Covered | Marked | By the check alone: covered | marked | Misread | covered |"
-        )
-        for model in models:
-            print(f"| {model} | {real_errors(pages, checked[model])} |")
-        print("\n| Model | CER | Expected | Spearman | With the worst fifth from Gemini 3.5 Flash |")
-        for model in models:
-            print(f"| {model} | {foresight(pages, checked[model], checked[cases.FLASH])} |")
-    if options.only in (None, "collation"):
-        print("\n| Collated | CER |")
-        witnesses = [case.witness for case in pages]
-        for names in (
-            [cases.QWEN_32B, cases.QWEN_8B],
-            [cases.GPT, cases.FLASH_LITE],
-            [cases.QWEN_8B],
-            [cases.FLASH],
-        ):
-            collation(pages, [*(guarded[name] for name in names), witnesses])
-    if options.only in (None, "time"):
-        timing(images(options, split), pages, guarded[cases.QWEN_8B])
+    if "planted" in options.only:
+        planted_tables(options)
+    if options.only != ["planted"]:
+        recorded_tables(options, options.only)
 
 
 if __name__ == "__main__":

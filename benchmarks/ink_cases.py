@@ -2,11 +2,15 @@
 
 import random
 import runpy
+import shutil
 import subprocess
 from collections import Counter
 from dataclasses import dataclass
 
+import cv2
+import numpy as np
 from guards import COMMIT, CORPUS, images
+from PIL import Image, ImageOps
 from rapidfuzz.distance import Levenshtein
 
 import collatio
@@ -38,6 +42,31 @@ def folder_cases(folder, work):
     """Images with their gold beside them."""
     read = _witnesses(folder, work / f"{folder.name}-witness")
     return [Case(name, clean((folder / f"{name}.gt.txt").read_text("utf-8")), read[name]) for name in read]
+
+
+def worn(folder, work):
+    """Copies of the pages, blurred and grainy, which the reader finds as hard as a hand that it never saw."""
+    copies = work / "worn"
+    for number, gold in enumerate(sorted(folder.glob("*/*.gt.txt"))):
+        copy = copies / gold.parent.name / gold.name
+        if not copy.exists():
+            image = next(path for path in gold.parent.glob(f"{gold.name[:-7]}.*") if path != gold)
+            grey = np.asarray(ImageOps.exif_transpose(Image.open(image)).convert("L"), np.float32)
+            grey = cv2.resize(
+                grey, None, fx=(zoom := 1600 / max(grey.shape)), fy=zoom, interpolation=cv2.INTER_AREA
+            )
+            chance, force = np.random.default_rng(number), 1 + number % 3 / 2
+            # Strokes are bent out of shape, while the lines stay where they are.
+            bends = [cv2.resize(chance.normal(0, force, (200, 200)), grey.shape[::-1]) for _ in "xy"]
+            places = np.meshgrid(*map(np.arange, grey.shape[::-1])) + np.array(bends)
+            grey = cv2.remap(
+                grey, *places.astype(np.float32), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+            )
+            grey = cv2.GaussianBlur(grey, (0, 0), 0.6 * force) + chance.normal(0, 3, grey.shape)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            Image.fromarray(grey.clip(0, 255).astype(np.uint8)).save(copy.with_name(f"{gold.name[:-7]}.jpg"))
+            shutil.copy(gold, copy)
+    return copies
 
 
 def inkbench_cases(options, split):

@@ -25,7 +25,7 @@ from collatio.text.pairing import pair
 
 MODELS = (cases.QWEN_8B, cases.QWEN_32B, cases.GPT, cases.FLASH, cases.FLASH_LITE, "google-gemma-3-12b-it")
 # Below the 5% and 15% that users are promised, as other pages will be harder than these.
-MOST_UNTOUCHED, MOST_MARKED = 0.04, 0.12
+MOST_UNTOUCHED, MOST_MARKED = 0.045, 0.13
 WIDTHS = (48, 24)
 
 
@@ -62,7 +62,9 @@ def planted(case, ink, elsewhere, chance):
 
 def fit_words(examples):
     examples = [each for each in examples if each.found.words]
-    usable = np.concatenate([each.found.known & ~each.found.filled for each in examples])
+    usable = np.concatenate(
+        [each.found.known & ~each.found.filled & ~each.found.expanded for each in examples]
+    )
     features = np.vstack([each.found.features() for each in examples])[usable]
     wrong = np.concatenate([each.wrong for each in examples])[usable]
     # A newspaper must not outweigh twenty letters.
@@ -95,7 +97,8 @@ def fit_words(examples):
 
 def fit_threshold(unseen, real):
     """The lowest at which few enough sound words, and few enough of a good model's words, are doubted."""
-    sound = np.concatenate([(each.found.doubt * each.found.legible)[~each.wrong][:600] for each in unseen])
+    heard = [each.found.doubt * each.found.legible for each in unseen]
+    sound = np.concatenate([own[~each.wrong][:600] for own, each in zip(heard, unseen, strict=True)])
     marked = np.concatenate([each.found.doubt for each in real if each.source in (cases.QWEN_8B, cases.GPT)])
     bounds = np.quantile(sound, 1 - MOST_UNTOUCHED), np.quantile(marked, 1 - MOST_MARKED)
     print(f"The threshold must be at least {bounds[0]:.3f} for sound words and {bounds[1]:.3f} for all.")
@@ -163,7 +166,10 @@ def main():
     unseen, seen, real, groups = [], [], [], []
     for case in validation:
         ink, elsewhere = Ink(case.witness), cases.words_elsewhere(validation, case)
-        unseen += [planted(case, ink, elsewhere, chance) for _ in range(10)]
+        unseen += [planted(case, ink, elsewhere, chance) for _ in range(8)]
+    for case in (worn := cases.folder_cases(cases.worn(options.validation, options.work), options.work)):
+        ink, elsewhere = Ink(case.witness), cases.words_elsewhere(worn, case)
+        seen += [planted(case, ink, elsewhere, chance) for _ in range(6)]
     for case in train:
         ink, readings = Ink(case.witness), [cases.recorded(options, model, case) for model in MODELS]
         seen.append(planted(case, ink, cases.words_elsewhere(train, case), chance))
@@ -180,7 +186,7 @@ def main():
         np.savez(weighing.FITTED, **parts)
         weighing.fitted.cache_clear()
 
-    keep()
+    keep(threshold=0.2)  # a first guess, by which the hard pages' doubts are limited
     keep(threshold=fit_threshold(unseen, real))
     keep(rates=fit_rates(unseen[::3] + real))
     keep(votes=fit_votes(groups))

@@ -5,6 +5,11 @@ import json
 import pytest
 from PIL import Image
 
+from collatio.engines import Options, make_engine
+from collatio.engines.alone import Alone
+from collatio.settings import tuning_of
+from collatio.sources import find
+
 LOOP = "and the same again, " * 400
 
 
@@ -125,3 +130,19 @@ def test_recorded_sound_reading_passes_the_real_witness(leaves, server, corpus):
     reading = leaves.read("gemini:gemini-3.5-flash", page="real", witness="builtin")
     assert (reading.flags, len(server.asked)) == ([], 1)
     assert reading.text.split()[-20:] == reply.split()[-20:]
+
+
+def test_a_reply_is_checked_and_a_new_check_asks_nothing_again(leaves, server, text):
+    server.say(text.replace("reader", "leader"))
+    reading = leaves.read()
+    assert [reading.text[flag.start : flag.end] for flag in reading.flags] == ["leader"]
+    old = reading.model_copy(update={"flags": [], "checked_by": None, "expected_cer": None})
+    options = Options(tuning=tuning_of(witness=f"files:{leaves.alto}"))
+    scan = find([leaves.scans], cache=leaves.root).scans[0]
+    assert make_engine(leaves.engine(), options).renewed(old, scan, Alone()).flags == reading.flags
+    assert len(server.asked) == 1
+
+
+def test_a_new_reader_leaves_the_key_of_a_corrected_reading(leaves):
+    corrector = make_engine(leaves.engine(), Options(tuning=tuning_of(prior="builtin")))
+    assert corrector.settings(None).endswith("builtin 1 434bea6c75700bc0 ['arabic', 'latin'] False False")

@@ -14,7 +14,7 @@ import numpy as np
 
 from collatio.checks.comparison import Ink
 from collatio.checks.examination import Examination
-from collatio.checks.marking import KINDS, LONGEST, check
+from collatio.checks.marking import LONGEST, check
 from collatio.checks.weighing import fitted
 from collatio.page import Reading
 from collatio.reader.strip import Array
@@ -22,6 +22,7 @@ from collatio.text.letters import bare
 from collatio.text.pairing import pair
 
 _ABSENT = 0.5  # doubt, above which words that only one reading has are left out
+_PRESENT = 0.3  # and below which words that the base lacks are put in
 _LONE_WITNESS = 0.8  # the confidence that the witness needs for a line that nobody else has
 _LEAST_ADDED = 20  # letters of such a line
 
@@ -40,10 +41,17 @@ class Voice:
         self.error = 0.2 + 0.3 * (reading.finish != "stop") if error is None else error
         self.error += 0.05 * found.is_alarmed
         # The witness errs most in the order of lines, which no word of it shows.
-        self.error += self.is_witness * (1 if not found.is_read or reading.flags else 0.15)
+        self.error += self.is_witness * (1 if not found.is_read or reading.flags else 0.5)
 
     def text(self, words: Sequence[int]) -> str:
         return self.found.text[self.found.offsets[words[0]][0] : self.found.offsets[words[-1]][1]]
+
+    def begins_line(self, at: int) -> bool:
+        """In this reading, or on the page."""
+        found, span = self.found, self.found.spans[at]
+        if not at or (span and found.ink.sheet.letters[span[0] - 1] == "\n"):
+            return True
+        return "\n" in found.text[found.offsets[at - 1][1] : found.offsets[at][0]]
 
 
 @dataclass
@@ -74,7 +82,10 @@ class Place:
             [
                 *(trust * (not alone), trust * alone, alone, len(own) < len(voices), fit, fit * alone),
                 *(max(quality), sum(quality) - max(quality), len(own), best is next(iter(self.words))),
-                *(alone * np.log(best.error % 1 + 0.01), np.log1p(found.sizes[words].sum())),
+                *(
+                    alone * np.log((found.ink.witness.expected_cer or 0) + 0.01),
+                    np.log1p(found.sizes[words].sum()),
+                ),
             ]
         )
 
@@ -111,47 +122,48 @@ class Collation:
                 latest.words.setdefault(voice, list(group))
 
     def merged(self) -> Reading:
-        base, text, done = self.base, "", 0
-        sources: list[tuple[str, dict[str, str]]] = []  # for each word with letters
-        moves = [(0, 0)]  # from offsets in the base to those in the new text
-        claimed = base.found.claimed >= 0
-        for place in self.places:
-            if place.words:
-                words = place.words[base]
-                start, end = base.found.offsets[words[0]][0], base.found.offsets[words[-1]][1]
-                text += base.found.text[done:start]
-                moves.append((start, len(text)))
-                if winner := self._winner(place):
-                    chosen = winner.text(place.words[winner])
-                    text += _broken_like(chosen, base.text(words))
-                    sources += [(winner.name, self._variants(place, chosen))] * len(place.words[winner])
-                elif text[-1:] in ("", " ", "\n"):
-                    end += base.found.text[end : end + 1] in ((" ", "\n") if text[-1:] != " " else " ")
-                    text = text.rstrip(" ") if base.found.text[end : end + 1] == "\n" else text
-                done = end
-            for voice, words in self._additions(place, claimed):
-                gap = voice.found.text[: voice.found.offsets[words[0]][0]]
-                text += ("\n" if "\n" in gap[len(gap.rstrip()) :] else " ") * bool(text[-1:].strip())
-                text += voice.text(words) + "\n" * (not place.words)
-                sources += [(voice.name, {base.name: ""})] * len(words)
-            moves.append((done, len(text)))
-        text = (text + base.found.text[done:]).rstrip()
+        text, sources, moves = self._written()
 
         def moved(at: int) -> int:
             old, new = moves[bisect_right(moves, at, key=lambda move: move[0]) - 1]
             return min(len(text), new + at - old)
 
-        # The witness's verdict on its own reading says nothing of a text that others have bettered.
         flags = [
             flag.model_copy(update={"start": moved(flag.start), "end": moved(flag.end)})
-            for flag in base.reading.flags
-            if flag.kind not in KINDS
+            for flag in self.base.reading.flags
         ]
-        merged = check(Reading(text=text, finish=base.reading.finish, flags=flags), base.found.ink.witness)
+        witness = self.base.found.ink.witness
+        merged = check(Reading(text=text, finish=self.base.reading.finish, flags=flags), witness)
         lettered = (word for line in merged.lines for word in line.words if bare(word.text))
-        for word, (source, variants) in zip(lettered, sources, strict=False):
-            word.source, word.variants = source, word.variants | variants
+        for word, (voice, variants) in zip(lettered, sources, strict=False):
+            word.source, word.variants = voice.name, word.variants | variants
+        if sources and merged.expected_cer is not None:  # the ink cannot fault the witness's own words
+            own = sum(voice.is_witness for voice, _ in sources) / len(sources)
+            merged.expected_cer = round(min(1, merged.expected_cer + own * (witness.expected_cer or 0)), 4)
         return merged
+
+    def _written(self) -> tuple[str, list[tuple[Voice, dict[str, str]]], list[tuple[int, int]]]:
+        """The text; the source and variants of each word with letters; and where the base's offsets went."""
+        base, old, text, done = self.base, self.base.found, "", 0
+        sources, moves, claimed = [], [(0, 0)], old.claimed >= 0
+        for place in self.places:
+            if words := place.words.get(base):
+                start, end = old.offsets[words[0]][0], old.offsets[words[-1]][1]
+                text, done = _continued(text, old.text[done:start]), end
+                moves.append((start, len(text)))
+                if winner := self._winner(place):
+                    chosen, is_broken = winner.text(place.words[winner]), "\n" in old.text[start:end]
+                    # The base's line breaks hold, whichever words are taken.
+                    if winner is not base and not (is_broken and "\n" in chosen):
+                        chosen = " ".join(chosen.split()) + "\n" * is_broken
+                    text += chosen
+                    sources += [(winner, self._variants(place, chosen))] * len(place.words[winner])
+            moves.append((done, len(text)))
+            for voice, words in self._additions(place, claimed):
+                gap = "\n" if voice.begins_line(words[0]) else " "
+                text = _continued(text, gap) + voice.text(words) + "\n" * (not place.words)
+                sources += [(voice, {base.name: ""})] * len(words)
+        return _continued(text, old.text[done:]).rstrip(), sources, moves
 
     def _winner(self, place: Place) -> Voice | None:
         found, words = self.base.found, place.words[self.base]
@@ -160,11 +172,14 @@ class Collation:
         candidates = place.candidates()
         if len(candidates) == 1:
             return self.base
+        if not found.is_read:  # the ink has no say, so the most voices win, and then the best
+            return max(candidates, key=lambda voices: sum(not voice.is_witness for voice in voices))[0]
         voices = max(candidates, key=lambda voices: float(place.merits(voices) @ fitted()["votes"]))
         return voices[0]
 
     def _variants(self, place: Place, chosen: str) -> dict[str, str]:
-        read = {voice.name: " ".join(voice.text(words).split()) for voice, words in place.words.items()}
+        read = {voice.name: "" for voice in self.voices}
+        read |= {voice.name: " ".join(voice.text(words).split()) for voice, words in place.words.items()}
         return {name: text for name, text in read.items() if text != " ".join(chosen.split())}
 
     def _additions(self, place: Place, claimed: Array) -> list[tuple[Voice, list[int]]]:
@@ -177,7 +192,7 @@ class Collation:
             if found.filled[words].all():
                 is_there = doubt < 1 - _LONE_WITNESS and found.sizes[words].sum() >= _LEAST_ADDED
             else:
-                is_there = doubt < _ABSENT
+                is_there = doubt < _PRESENT
             if is_there and touched and claimed[touched].mean() < 0.3:
                 claimed[touched] = True
                 added.append((voice, words))
@@ -193,11 +208,8 @@ def collate(readings: Sequence[Reading], witness: Reading) -> Reading:
     return Collation(sound, witness).merged() if sound else check(readings[0], witness)
 
 
-def _broken_like(chosen: str, base: str) -> str:
-    """The base's line breaks hold, whichever words are taken."""
-    if chosen == base:
-        return chosen
-    words = chosen.split()
-    if "\n" in base and "\n" in chosen:
-        return chosen
-    return " ".join(words)
+def _continued(text: str, gap: str) -> str:
+    """Where a word was left out between two gaps, one of them goes, and never a line break for a space."""
+    if text[-1:].strip() or not gap[:1].isspace():
+        return text + gap
+    return text.rstrip(" ") + gap if text.endswith(" ") else text + gap[1:]

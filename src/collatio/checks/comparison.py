@@ -121,7 +121,6 @@ class Comparison:
             *(sureness, np.log(1.01 - sureness), self.line_sureness, np.log(1.01 - self.line_sureness)),
             [word[0].isdigit() for word in self.letters],
             [not word.islower() and word != word.upper() for word in self.words],
-            self.expanded,
         ]
         around = [_shifted(each, by) for each in (misfit, lost, surprise) for by in (-1, 1)]
         around += [_nearby(each, reach) for each in (misfit, lost, sureness) for reach in (3, 12)]

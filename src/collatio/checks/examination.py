@@ -16,6 +16,7 @@ from collatio.text.alignment import distance
 
 _LEGIBLE = 0.65  # the witness's confidence in a line, that it needs to object to a word there
 _BARELY_LEGIBLE, _GRAVE = 0.5, 0.6  # or this confidence, for a word that is so likely to be wrong
+_HARD, _MOST_DOUBTED = 0.15, 0.12  # the witness's expected CER, and a share of the words
 _FITS = 3  # nats by which a supported word may fall short of the witness's own
 _BORNE_OUT = 0.35  # share of letters in agreement, below which an unsure witness has not read the page
 _MATCHED = 0.75  # share of the witness's letters that the text has
@@ -54,6 +55,10 @@ class Examination(Comparison):
         # A witness that is unsure of a page has missed lines too, unless the text and it agree on the rest.
         has_all = can_read(self.ink.witness) or self.ink.sizes @ ~self._lacking >= _MATCHED * self._amount
         is_clear = self.line_sureness >= np.where(self.doubt > _GRAVE, _BARELY_LEGIBLE, _LEGIBLE)
+        # Where a hard hand and the text part at every turn, the witness is heard only on the worst words.
+        if (self.ink.witness.expected_cer or 0) > _HARD and is_clear.any():
+            most = np.quantile(self.doubt[self.placed], 1 - _MOST_DOUBTED, method="lower")
+            is_clear &= (self.doubt < fitted()["threshold"]) | (self.doubt >= most)
         return np.where(self.placed, is_clear, has_all) & self.known & self.is_read
 
     @cached_property

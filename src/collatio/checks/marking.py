@@ -67,7 +67,7 @@ def on_bare_paper(checked: Reading) -> Reading:
 def _own_lines(reading: Reading, placed: list[Line], witness: Reading) -> list[Line] | None:
     """An engine that found its own lines keeps them."""
     own = [line for line in reading.lines if line.text.strip()]
-    if not own or not all(line.polygon for line in own) or reading.regions == witness.regions != []:
+    if not own or not all(line.polygon for line in own) or reading.checked_by:
         return None
     if [line.text.split() for line in own] != [line.text.split() for line in placed]:
         return None

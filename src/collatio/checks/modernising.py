@@ -47,8 +47,8 @@ _SHORTEST = 3  # letters; between shorter words any change would fit some rule
 
 
 def is_abbreviated(word: str) -> bool:
-    return (
-        (not word.isascii() and bool(_SIGN.search(unicodedata.normalize("NFD", word)))) or word.endswith("q;")
+    return (not word.isascii() and bool(_SIGN.search(unicodedata.normalize("NFD", word)))) or word.endswith(
+        "q;"
     )
 
 

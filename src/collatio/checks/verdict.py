@@ -89,7 +89,8 @@ def judge(text: str, evidence: Evidence, finish: Finish = "stop", reason: str = 
         text, flags = fill(text, matching, evidence)
     elif incomplete and (amount or text):
         text, flags = mark_gap(text, broke_at)
-    fault.start, fault.end = (flags[0].start, flags[-1].end) if flags else (0, len(text))
+    # It marks where the trouble begins. To mark the sound text too would hide the doubtful words in it.
+    fault.start, fault.end = (flags[0].start, flags[0].end) if flags else (len(text), len(text))
     return Verdict(text, finish, [fault, *flags], notes, kept)
 
 

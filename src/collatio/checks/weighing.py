@@ -15,6 +15,7 @@ FITTED = Path(__file__).with_name("fitted.npz")
 @cache
 def fitted() -> dict[str, Array]:
     with np.load(FITTED) as parts:
+        assert parts["format"] == FORMAT
         return dict(parts)
 
 

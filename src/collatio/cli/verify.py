@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from collatio.pipeline.run import Run
 
 _LISTED = 20  # pages
-_QUOTED = 4  # doubts of a page
+_QUOTED = 4  # doubts of each sort, for a page
+_OF_WORDS = ("unsupported", "modernised")
 
 
 def verify(
@@ -67,9 +68,10 @@ def _doubts(page: "Page") -> str:
         f'{word.check} "{word.text}"' + "".join(f' (ink: "{seen}")' for seen in word.variants.values())
         for line in page.lines
         for word in line.words
-        if word.check in ("unsupported", "modernised")
+        if word.check in _OF_WORDS
     ]
-    doubts = [flag.note for flag in page.flags if flag.start == flag.end] + doubts
-    doubts[_QUOTED:] = [f"and {len(doubts) - _QUOTED:,} more"] * (len(doubts) > _QUOTED)
+    notes = list(dict.fromkeys(flag.note for flag in page.flags if flag.kind not in _OF_WORDS))
+    for listed in (doubts, notes):
+        listed[_QUOTED:] = [f"and {len(listed) - _QUOTED:,} more"] * (len(listed) > _QUOTED)
     error = "" if page.expected_cer is None else f", about {page.expected_cer:.1%} wrong"
-    return "\n  ".join(map(printable, [page.name + error, *doubts]))
+    return "\n  ".join(map(printable, [page.name + error, *doubts, *notes]))

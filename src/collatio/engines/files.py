@@ -34,6 +34,8 @@ class Files:
         return reading
 
     def _find(self, scan: Scan) -> Reading:
+        if self._folder.is_file() and len(self._index) == 1 and not scan.source.frame:
+            return next(iter(self._index.values())).read().model_copy(deep=True)  # whatever its name
         if scan.name not in self._index:
             raise EngineError(f"{self._folder}: holds no transcription named {scan.name}")
         return self._index[scan.name].read().model_copy(deep=True)

@@ -7,6 +7,7 @@ from typing import Any
 
 from collatio.engines.registry import AS_IT_IS
 from collatio.errors import UsageError
+from collatio.formats.folder import entries
 from collatio.pipeline.run import Run
 from collatio.pipeline.transcription import PathLike, transcribe
 
@@ -25,4 +26,7 @@ def verify(inputs: PathLike | Sequence[PathLike], out: PathLike, *, text: PathLi
         raise UsageError(
             f"{os.fspath(out)}: holds the text to be checked; give another folder for the results"
         )
+    given = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    if source.is_file() and len(entries(source)) == 1 and (len(given) != 1 or Path(given[0]).is_dir()):
+        raise UsageError(f"--text {os.fspath(text)}: holds one page, so give one image, or a folder of texts")
     return transcribe(inputs, out, engine=f"{AS_IT_IS}:{source}", **options)
