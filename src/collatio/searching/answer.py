@@ -1,5 +1,6 @@
 """What a search gives."""
 
+import re
 from collections.abc import Sequence
 
 from pydantic import BaseModel
@@ -96,5 +97,5 @@ def hit(page: Page, matchers: Sequence[Matcher], error: float, exact: bool) -> H
 
 def _before(text: str, end: int) -> str:
     """Whole words, on one line."""
-    near = text[max(0, end - _CONTEXT - 1) : end].replace("\n", " ").replace("\t", " ")
+    near = re.sub(r"\s", " ", text[max(0, end - _CONTEXT - 1) : end])
     return near[near.find(" ") + 1 :] if len(near) > _CONTEXT else near

@@ -14,14 +14,12 @@ from collatio.text.profiles import fold_arabic
 
 BREAK = "¦"  # stands between passages in the index, and is in no word
 
-_LETTERS = r"\p{L}\p{M}\p{N}\p{Co}\xad\u200c\u200d"
+_ALONE = r"[&⁊\p{Han}\p{Hiragana}\p{Katakana}]"  # each is a word, whatever stands beside it
 # A semicolon after q or b is the sign for -ue or -us.
-_PART = rf"[{_LETTERS}]+(?:(?<=[qb]\p{{M}}?);)?"
-_HYPHEN = r"[-‐¬⸗=\xad][ \t]*\n[ \t]*"
-_WORD = regex.compile(
-    rf"{_PART}(?:(?<=[\p{{L}}\p{{M}}\xad])(?:{_HYPHEN}|(?<=\xad)\n)(?=\p{{L}}){_PART})*|[&⁊]"
-)
-_PARTS = regex.compile(_PART)
+_PART = rf"[[\p{{L}}\p{{M}}\p{{N}}\p{{Co}}\xad\u200c\u200d]--{_ALONE}]+(?:(?<=[qb]\p{{M}}?);)?"
+_BROKEN = r"(?:(?<=[\p{L}\p{M};])[\-‐¬⸗=]|(?<=\xad))[^\S\n]*\n\s*(?=\p{L})"
+_WORD = regex.compile(f"{_PART}(?:{_BROKEN}{_PART})*|{_ALONE}", regex.V1)
+_PARTS = regex.compile(_PART, regex.V1)
 _SILENT = regex.compile(r"[^\p{L}\p{N}\p{Co}&⁊]")
 _DIGIT = re.compile(r"\d")
 _SAME = str.maketrans("vjıꝛøłđħƀẜʒ&", "uiiroldhbsz⁊") | str.maketrans({"æ": "ae", "œ": "oe"})
