@@ -46,3 +46,7 @@ def test_the_dictionary_joins_and_spells_words_that_were_not_counted():
 
 def test_coverage(shared_latin, measures):
     assert measures["coverage"](measures["table"](shared_latin / "translation-test.tsv")) >= 0.95
+
+
+def test_noun_of_both_genders_is_not_outranked_by_a_rare_namesake():
+    assert "witness" in gloss_text("Hi sunt testes").spans[2].text

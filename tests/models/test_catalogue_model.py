@@ -95,3 +95,12 @@ def test_a_restricted_workspace_refuses_a_remote_model(book, leaves, server):
     with pytest.raises(UsageError, match="restricted"):
         run(engine=leaves.engine("ollama:model-cloud"))
     assert not server.asked
+
+
+def test_confirmed_values_follow_scans_that_have_moved(tmp_path, example):
+    (scans := tmp_path / "scans").mkdir()
+    (scans / "a.jpg").write_bytes(example.read_bytes())
+    collatio.transcribe(scans, tmp_path / "out")
+    collatio.catalogue(tmp_path / "out", confirm=["place=Paris"])
+    collatio.transcribe(scans.rename(tmp_path / "moved"), tmp_path / "out")
+    assert collatio.catalogue(tmp_path / "out").records[0].place == "Paris"

@@ -11,7 +11,7 @@ from collatio.cataloguing.composing import compose
 from collatio.cataloguing.record import FIELDS, Field, Leaf, Record
 from collatio.cataloguing.result import Catalogue
 from collatio.cataloguing.rules import Survey
-from collatio.cataloguing.store import keep, stored
+from collatio.cataloguing.store import keep, refile, stored
 from collatio.errors import EngineError, InputError, RecordError, StopError, UsageError
 from collatio.formats.files import read_pages
 from collatio.page import Document, Page
@@ -61,6 +61,8 @@ def catalogue(
     books = _picked(_books(workspace, result) if workspace else [_file(path)], document)
     if (confirm := list(confirm)) and not (workspace and len(books) == 1):
         raise UsageError("--confirm is for one document in a workspace; name it with --document")
+    if workspace:
+        refile(workspace)
     for book in books:
         book.earlier = stored(workspace, book.document) if workspace else None
 

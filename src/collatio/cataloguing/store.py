@@ -1,5 +1,6 @@
 """Records in a workspace, one file for each document."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -38,6 +39,22 @@ def keep(workspace: Workspace, record: Record) -> None:
     disk = Disk(workspace.private)
     with disk.locked():
         disk.write(_file(workspace, record.document), record.model_dump_json())
+
+
+def refile(workspace: Workspace) -> None:
+    """A record is filed under its document's place, so it must follow scans that have moved."""
+    for path in (workspace.private / "catalogue").glob("*.json"):
+        with suppress(ValidationError, RecordError):  # `stored` names what is damaged
+            record = Record.model_validate_json(read_bytes(path))
+            page = workspace.page(record.pages[0].name) if record.pages else None
+            if (
+                record.format == FORMAT
+                and page
+                and page.document
+                and not _file(workspace, page.document).exists()
+            ):
+                keep(workspace, record.model_copy(update={"document": page.document}))
+                path.unlink(missing_ok=True)
 
 
 def _file(workspace: Workspace, document: Document) -> Path:

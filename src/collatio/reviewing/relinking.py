@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePath, PureWindowsPath
 
-from collatio.cataloguing.store import keep, stored
+from collatio.cataloguing.store import refile
 from collatio.errors import InputError, UsageError
-from collatio.page import Document, Page, Source
+from collatio.page import Page, Source
 from collatio.pipeline.restriction import readable_pages
 from collatio.reviewing.images import has_moved
 from collatio.sources.folders import resolve
@@ -55,23 +55,15 @@ def relink(workspace: Workspace, page: Page, folder: str) -> int:
         one for each in lost if each.source and (one := _found(workspace, each, moved(each.source.location)))
     ]
 
-    documents: dict[str, tuple[Document, Document]] = {}
-
     def change(source: Source, page: Page) -> None:
         page.source = source
         if page.document and (location := moved(page.document.location)):
-            before, page.document = (
-                page.document,
-                page.document.model_copy(update={"location": str(location)}),
-            )
-            documents[before.location] = before, page.document
+            page.document = page.document.model_copy(update={"location": str(location)})
 
     workspace.enrol(found)
     for one in found:
         workspace.update(one.name, partial(change, one.source))
-    for before, after in documents.values():  # a catalogue record is filed under its document's place
-        if record := stored(workspace, before):
-            keep(workspace, record.model_copy(update={"document": after}))
+    refile(workspace)
     return len(found)
 
 

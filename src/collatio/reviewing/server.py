@@ -11,6 +11,7 @@ from typing import Self
 
 import uvicorn
 
+from collatio.cataloguing.store import refile
 from collatio.errors import CollatioError, UsageError
 from collatio.reviewing.app import make_app
 from collatio.reviewing.routes import Routes
@@ -71,7 +72,8 @@ def review(
     `port` is 8420 unless given or taken, and 0 is any that is free. It runs until Ctrl-C or, with
     `wait=False`, in the background until the result is closed. `report` is told the address.
     """
-    running = Review(Workspace.open(out), port)
+    refile(workspace := Workspace.open(out))
+    running = Review(workspace, port)
     report(f"Collatio is at {running.url}" + " (Ctrl-C stops it)" * wait)
     if browser:
         threading.Thread(target=_open, args=(running.url,), daemon=True).start()

@@ -66,7 +66,7 @@ def score(
     if corrected is not None:
         _add_corrected(study, truth, load(_path(corrected), _GOLD_SUFFIX))
     for name, path in zip(system_names(paths), paths, strict=True):
-        _add_system(study, name, truth, load(path))
+        _add_system(study, name, truth, load(path, uncorrected=path.resolve() == truth.path.resolve()))
     if not any(system.readings for system in study.systems):
         others = listed([name for system in study.systems for name in system.unpaired], 3) or "none"
         raise UsageError(

@@ -19,7 +19,7 @@ from collatio.translation.expansion import frequencies
 from collatio.translation.expansion.compiling import Tables, compile_tables
 from collatio.translation.expansion.spelling import DIPHTHONG, fold, plain_e, with_u_and_v
 
-FORMAT = 3  # of the cached tables; raise it when they or the word frequencies change
+FORMAT = 4  # of the cached tables; raise it when they or the word frequencies change
 _LONGEST_ENDING = 12
 _WEIGHED_WORDS, _ROUNDS = 40_000, 5
 _RARE_FORM = 0.0002
@@ -30,6 +30,11 @@ class Parse(NamedTuple):
     form: str
     weight: float
     diphthongs: int  # how many more the classical spelling has than the word as written
+
+
+def _slot(part: str, form: str) -> str:
+    """A noun's gender belongs to its entry. Counting it would starve the few nouns that have both."""
+    return f"{part} {form.removesuffix(' m.').removesuffix(' f.') if part == 'noun' else form}"
 
 
 class Dictionary:
@@ -60,7 +65,7 @@ class Dictionary:
             Parse(
                 entry,
                 form,
-                weight * weights[entry] * forms.get(f"{self.entry(entry)[1]} {form}", _RARE_FORM),
+                weight * weights[entry] * forms.get(_slot(self.entry(entry)[1], form), _RARE_FORM),
                 diphthongs,
             )
             for entry, form, weight, diphthongs in self._parses(word)
@@ -85,18 +90,18 @@ class Dictionary:
             seen: defaultdict[str, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))
             for times, parses in words:
                 shares = [
-                    p.weight * weights[p.entry] * forms.get(f"{parts[p.entry]} {p.form}", 0.05)
+                    p.weight * weights[p.entry] * forms.get(_slot(parts[p.entry], p.form), 0.05)
                     for p in parses
                 ]
                 scale = times / (sum(shares) or 1)
                 for parse, share in zip(parses, shares, strict=True):
                     entries[parse.entry] += share * scale
-                    seen[parts[parse.entry]][parse.form] += share * scale
+                    seen[parts[parse.entry]][_slot(parts[parse.entry], parse.form)] += share * scale
             tables["forms"] = {
-                f"{part} {form}": count / total + _RARE_FORM
-                for part, counts in seen.items()
+                slot: count / total + _RARE_FORM
+                for counts in seen.values()
                 if (total := sum(counts.values()))
-                for form, count in counts.items()
+                for slot, count in counts.items()
             }
             tables["weights"] = entries
         # Entries that share nearly all their forms are better told apart by their grades.
