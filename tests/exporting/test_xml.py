@@ -108,6 +108,10 @@ def test_tables_export_as_cells(put, lay, written, validate, tabs):
     assert [(int(role.get("rowIndex")), int(role.get("columnIndex"))) for role in roles] == [
         c.cell for c in cells
     ]
+    assert formats.read(written("page")[0]).text == "Item\tSum\nwine\tred\t12"
+    # kraken reads no deeper than this.
+    assert len(tree(written("page")[0]).findall("{*}Page/*/{*}TextLine")) == len(cells)
+    assert len(tree(written("alto")[0]).findall(".//{*}PrintSpace/*/{*}TextLine")) == len(cells)
     tei = tree(written("tei")[0]).iterfind(".//{*}row")
     assert [["".join(cell.itertext()).strip() for cell in row] for row in tei] == rows
     assert written("csv")[0].read_text("utf-8-sig").split() == ["Item,,Sum", "wine,red,12"]

@@ -107,11 +107,9 @@ def write(leaf: Leaf) -> bytes:
     for place, block in enumerate(leaf.blocks, 1):
         if not block.cells:
             _write_block(space, f"r{place}", block, tags)
-            continue
-        # ALTO has no rows and columns, so a cell's ID tells them.
-        table = add(space, "ComposedBlock", ID=f"r{place}", TYPE="table", **_place(bounds(block.polygon)))
+        # ALTO has no rows and columns, so a cell's ID tells them. kraken would miss a ComposedBlock's lines.
         for (row, column), lines in block.cells.items():
-            _write_block(table, f"r{place}_row{row}_col{column}", Block("table", around(lines), lines), tags)
+            _write_block(space, f"r{place}_row{row}_col{column}", Block("table", around(lines), lines), tags)
     return serialised(root)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from itertools import groupby
+from itertools import chain, groupby
 
 from collatio.formats.leaf import VERSION, Leaf, around, box_of, standing
 from collatio.formats.xml import Element, add, in_order, new_root, number, points, serialised, written
@@ -103,7 +103,10 @@ def _index(element: Element) -> float:
 
 
 def _table(block: Element) -> Element | None:
-    return next(block.iterancestors("{*}TableRegion"), None)
+    """The one that holds it or, for a cell outside any, the one before it."""
+    is_cell = block.find("{*}Roles/{*}TableCellRole") is not None
+    before = block.itersiblings("{*}TableRegion", preceding=True) if is_cell else ()
+    return next(chain(block.iterancestors("{*}TableRegion"), before), None)
 
 
 def _cell(block: Element) -> tuple[float, float]:
@@ -156,20 +159,13 @@ def write(leaf: Leaf, year: int = 2019) -> bytes:
     for place, block in enumerate(leaf.blocks, 1):
         if not block.cells:
             _write_lines(region("TextRegion", f"r{place}", block.kind, block.polygon), block.lines, year)
-        table = (
+        else:
             region("TableRegion", f"r{place}", "table", block.polygon)
-            if block.cells and year > 2013
-            else None
-        )
+        # The cells follow their table: inside it, kraken would miss their lines.
         for (row, column), lines in block.cells.items():
-            name = f"r{place}_row{row}_col{column}"
-            if table is None:  # the older schema has no cells
-                cell = region(
-                    "TextRegion", name, "cell", around(lines), f" cell {{row:{row}; col:{column};}}"
-                )
-            else:
-                cell = add(table, "TextRegion", id=name)
-                add(cell, "Coords", points=written(around(lines)))
+            name, more = f"r{place}_row{row}_col{column}", f" cell {{row:{row}; col:{column};}}"
+            cell = region("TextRegion", name, "cell", around(lines), more)
+            if year > 2013:  # the older schema has no roles
                 add(add(cell, "Roles"), "TableCellRole", rowIndex=row, columnIndex=column)
             _write_lines(cell, lines, year)
     return serialised(root)
