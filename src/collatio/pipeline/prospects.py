@@ -1,5 +1,6 @@
 """How many errors a page is expected to have, and how many another engine should save."""
 
+import math
 from dataclasses import dataclass
 
 from collatio.checks import Evidence
@@ -8,7 +9,7 @@ from collatio.page import Reading
 from collatio.text.alignment import distance
 
 # Chosen on InkBench's training pages: see docs/routing.md.
-_SAVED = 0.25  # by a better engine, of the expected CER and of the distance from the witness alike
+_SAVED = 0.55  # times the geometric mean of the expected CER and the distance from the witness
 _UNSEEN = 0.03  # CER that the witness's estimate for itself leaves out, as of lines in the wrong order
 _MARGIN = 0.07  # by which a later reading's expected CER must be higher for it to lose
 
@@ -43,7 +44,7 @@ def prospect(reading: Reading, witness: Reading | None) -> Prospect:
     fault, cer = fault_of(reading), expected_cer(reading)
     seen = (Evidence.of(witness).amount or 0) if witness else 0
     size = (seen or _USUAL_LENGTH) if fault else max(seen, length(reading.text))
-    gain = 1 if reading.error else min(cer, _SAVED * (cer + _apart(reading, witness, size)))
+    gain = 1 if reading.error else min(cer, _SAVED * math.sqrt(cer * _apart(reading, witness, size)))
     return Prospect(size, cer, gain, fault, bool(fault) and cer <= _SOUND)
 
 
