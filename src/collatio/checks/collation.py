@@ -23,7 +23,8 @@ from collatio.text.pairing import pair
 
 _ABSENT = 0.5  # doubt, above which words that only one reading has are left out
 _PRESENT = 0.3  # and below which words that the base lacks are put in
-_LONE_WITNESS = 0.8  # the confidence that the witness needs for a line that nobody else has
+_FITTING = 0.35  # share of a word's letters that the witness may read otherwise
+_LONE_WITNESS = 0.65  # the confidence that the witness needs for a line that nobody else has
 _LEAST_ADDED = 20  # letters of such a line
 
 
@@ -45,6 +46,13 @@ class Voice:
 
     def text(self, words: Sequence[int]) -> str:
         return self.found.text[self.found.offsets[words[0]][0] : self.found.offsets[words[-1]][1]]
+
+    def stands_apart(self, at: int, other: "Voice", words: range) -> bool:
+        """Whether the ink has this word in one place, and the other's words, which it resembles, in another."""
+        own, theirs = self.found, other.found
+        if own.misfit[at] > _FITTING or theirs.misfit[words.start : words.stop].max() > _FITTING:
+            return False
+        return bool((theirs.claimed[own.touched[at].start : own.touched[at].stop] < 0).all())
 
     def begins_line(self, at: int) -> bool:
         """In this reading, or on the page."""
@@ -104,6 +112,9 @@ class Collation:
                 span and range(bisect_right(starts, span[0]) - 1, bisect_right(starts, span[1] - 1))
                 for span in pair(voice.letters, " ".join(self.base.letters))
             ]
+            for at, reach in enumerate(reaches[voice]):
+                if reach and voice.stands_apart(at, self.base, reach):
+                    reaches[voice][at] = None
             for reach in filter(None, reaches[voice]):
                 joined[reach.start + 1 : reach.stop] = True
         homes = np.cumsum(~joined)  # the first place holds only what comes before the base's first word
@@ -167,8 +178,8 @@ class Collation:
 
     def _winner(self, place: Place) -> Voice | None:
         found, words = self.base.found, place.words[self.base]
-        if len(place.words) == 1 and len(self.voices) > 1 and not found.placed[words].any():
-            return None if found.is_read and found.doubt[words].min() > _ABSENT else self.base
+        if len(place.words) == 1 and not found.placed[words].any():
+            return None if self._is_invented(words) else self.base
         candidates = place.candidates()
         if len(candidates) == 1:
             return self.base
@@ -176,6 +187,14 @@ class Collation:
             return max(candidates, key=lambda voices: sum(not voice.is_witness for voice in voices))[0]
         voices = max(candidates, key=lambda voices: float(place.merits(voices) @ fitted()["votes"]))
         return voices[0]
+
+    def _is_invented(self, words: list[int]) -> bool:
+        """The witness overlooks lines, so words go only if a sound reading lacks them too."""
+        found = self.base.found
+        if not found.legible[words].all() or found.doubt[words].min() <= _ABSENT:
+            return False
+        others = (voice for voice in self.voices if voice is not self.base and not voice.is_witness)
+        return any(not voice.found.is_alarmed for voice in others)
 
     def _variants(self, place: Place, chosen: str) -> dict[str, str]:
         read = {voice.name: "" for voice in self.voices}
@@ -185,8 +204,11 @@ class Collation:
     def _additions(self, place: Place, claimed: Array) -> list[tuple[Voice, list[int]]]:
         """What the base lacks, if the ink has it. `claimed` marks the witness's words that are in already."""
         added = []
-        for voice, words in place.added.items():
+        for voice, run in place.added.items():
             found = voice.found
+            if not (new := [word for word in run if not claimed[found.touched[word]].any()]):
+                continue
+            words = list(range(new[0], new[-1] + 1))
             touched = [at for word in words for at in found.touched[word]]
             doubt = np.average(found.doubt[words], weights=found.sizes[words])
             if found.filled[words].all():

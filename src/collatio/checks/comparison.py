@@ -98,6 +98,11 @@ class Comparison:
             [min(self.ink.word_sureness[own.start : own.stop], default=0) for own in self.touched]
         )
 
+    @property
+    def hemmed_in(self) -> Array:
+        """For words without a place amid a line that has no room for them, how well that line reads."""
+        return self._room[:, 2] * self._room[:, -1]
+
     def features(self) -> Array:
         """A row for each word, for the network that weighs them."""
         ink, placed, sizes = self.ink, self.placed, self.sizes

@@ -59,7 +59,8 @@ class Examination(Comparison):
         if (self.ink.witness.expected_cer or 0) > _HARD and is_clear.any():
             most = np.quantile(self.doubt[self.placed], 1 - _MOST_DOUBTED, method="lower")
             is_clear &= (self.doubt < fitted()["threshold"]) | (self.doubt >= most)
-        return np.where(self.placed, is_clear, has_all) & self.known & self.is_read
+        is_absent = has_all | (self.doubt > _GRAVE) | (self.hemmed_in >= _LEGIBLE)
+        return np.where(self.placed, is_clear, is_absent) & self.known & self.is_read
 
     @cached_property
     def verdicts(self) -> list[Check]:

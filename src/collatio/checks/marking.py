@@ -23,7 +23,7 @@ _NOTES = {
 _MANY_EXPANSIONS = 10
 _STRETCH = 2  # words
 _QUOTED = 120  # characters
-_REVISION = 1  # raise when a change to the code alters the verdicts
+_REVISION = 2  # raise when a change to the code alters the verdicts
 
 
 def version() -> str:

@@ -10,6 +10,7 @@ from collatio.text.letters import bare
 # Strokes and letters above, and signs of their own. Accents and Arabic vowels abbreviate nothing.
 _SIGN = re.compile("[\u0303-\u0305\u0335\u0336\u033e\u0363-\u036f\u1dd1-\u1de6ꝑꝐꝓꝗꝙꝯꝰꝵꝭꝟꝫłđħƀẜ]|[qb];")
 _WHOLE = {"&": ("and", "et", "und", "e", "y"), "&c": ("etc", "etcetera"), "ye": ("the",), "yt": ("that",)}
+_HOLY = (("xp", "christ"), ("ih", "ies"))  # these names are abbreviated with Greek letters
 
 # Old spellings of English, French, German, Italian, Spanish and Latin, each with what editors put for it.
 _RENEWALS = [
@@ -54,7 +55,9 @@ def is_abbreviated(word: str) -> bool:
 
 def abridged(word: str, seen: str, is_marked: bool) -> str | None:
     """The letters of `word` that the page has, if `seen` could be its abbreviation. Both are bare letters."""
-    if word in _WHOLE.get(seen, ()):
+    if word in _WHOLE.get(seen, ()) or word == seen.replace("&", "et") != seen:
+        return seen
+    if is_marked and any(seen.startswith(greek) and word.startswith(name) for greek, name in _HOLY):
         return seen
     if not (is_marked and seen and len(seen) < len(word) <= 3 * len(seen) + 2):
         return None
