@@ -105,6 +105,11 @@ def test_ink_that_the_witness_cannot_read_is_not_checked(text):
     assert {(word.check, word.confidence) for word in words(checked)} == {("unchecked", None)}
 
 
+def test_another_script_is_not_checked_though_the_witness_is_sure():
+    checked = check(Reading(text="Все счастливые семьи похожи"), written("Bce cyactanbbie cembn noxomn"))
+    assert (spans(checked), checked.expected_cer) == ([("unchecked", checked.text)], None)
+
+
 def test_the_witness_does_not_vouch_for_its_own_words(witness):
     checked = check(Reading(text=witness.text, flags=[Flag(kind="filled", end=len(witness.text))]), witness)
     assert {word.check for word in words(checked)} == {"unchecked"} and checked.expected_cer > 0.05

@@ -48,7 +48,7 @@ class Voice:
         return self.found.text[self.found.offsets[words[0]][0] : self.found.offsets[words[-1]][1]]
 
     def stands_apart(self, at: int, other: "Voice", words: range) -> bool:
-        """Whether the ink has this word in one place, and the other's words, which it resembles, in another."""
+        """Whether the ink has this word in one place, and the other's similar words in another."""
         own, theirs = self.found, other.found
         if own.misfit[at] > _FITTING or theirs.misfit[words.start : words.stop].max() > _FITTING:
             return False
@@ -78,6 +78,7 @@ class Place:
 
     def merits(self, voices: list[Voice]) -> Array:
         """What speaks for the candidate of these voices; the weights are fitted."""
+        # Those that read the words themselves, and did not have them from the witness.
         own = [voice for voice in voices if not voice.found.filled[self.words[voice]].all()]
         best = (own or voices)[0]
         found, words = best.found, self.words[best]
@@ -85,15 +86,12 @@ class Place:
         trust = float(np.mean(np.log(1 / doubt - 1)))
         fit = -np.log1p(found.costs[words].sum()) * found.is_read
         quality = [-np.log(min(voice.error, 1) + 0.01) for voice in own] or [0]
-        alone = not own
+        alone, hardness = not own, np.log((found.ink.witness.expected_cer or 0) + 0.01)
         return np.array(
             [
                 *(trust * (not alone), trust * alone, alone, len(own) < len(voices), fit, fit * alone),
                 *(max(quality), sum(quality) - max(quality), len(own), best is next(iter(self.words))),
-                *(
-                    alone * np.log((found.ink.witness.expected_cer or 0) + 0.01),
-                    np.log1p(found.sizes[words].sum()),
-                ),
+                *(alone * hardness, np.log1p(found.sizes[words].sum())),
             ]
         )
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from functools import cached_property
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -111,7 +112,7 @@ class Comparison:
         sureness = self.word_sureness
         surprise = np.minimum(costs / sizes, 5)
         lost, misfit = 1 - placed, self.misfit * placed
-        page = [
+        page: list[Any] = [
             np.average(misfit, weights=sizes * placed + 1e-9),
             np.average(lost, weights=sizes),
             np.average(costs > 8, weights=sureness**4 + 1e-9),
@@ -119,7 +120,7 @@ class Comparison:
             ink.witness.expected_cer or 0,
             np.log(len(sizes)),
         ]
-        own = [
+        own: list[Any] = [
             *(placed, self.edits == 0, np.log1p(costs), np.minimum(costs, 40), surprise),
             *(np.log1p(self.own_costs), np.arcsinh(excess), np.minimum(self.edits * placed, 6), misfit),
             *(np.log(sizes), np.arcsinh([len(seen) for seen in self.seen] - sizes) * placed),
@@ -150,7 +151,7 @@ class Comparison:
 
     @cached_property
     def _room(self) -> Array:
-        """For words without a place: how many letters they have, and how much room their neighbours leave."""
+        """For words without a place: how many letters they have, and what room their neighbours leave."""
         letters, rows = self.ink.sheet.letters, np.zeros((len(self.spans), 8))
         for is_placed, group in groupby(range(len(self.spans)), self.placed.__getitem__):
             run = list(group)

@@ -46,6 +46,8 @@ class Examination(Comparison):
     @cached_property
     def is_read(self) -> bool:
         """Whether the witness read enough of the page to speak at all."""
+        if self._is_foreign:
+            return False
         agreed = np.sum(self.sizes * (1 - self.misfit))
         return can_read(self.ink.witness) or agreed > _BORNE_OUT * max(1, min(self.sizes.sum(), self._amount))
 
@@ -114,6 +116,11 @@ class Examination(Comparison):
         return float(self.ink.sizes[words] @ np.sqrt(self.ink.word_sureness[words]))
 
     @property
+    def _is_foreign(self) -> bool:
+        """Whether the text is in a script that the witness does not know, however sure it is of the page."""
+        return bool(self.sizes @ self.known < self.sizes.sum() / 2)
+
+    @property
     def _amount(self) -> int:
         return int(self.ink.sizes.sum())
 
@@ -149,6 +156,6 @@ class Examination(Comparison):
     @cached_property
     def expected_cer(self) -> float | None:
         """None where the witness has nothing to go by."""
-        if not self._amount or self.sizes @ self.known < self.sizes.sum() / 2:
+        if not self._amount or self._is_foreign:
             return None
         return round(min(1, float(self.signs_of_error() @ fitted()["rates"])), 4)

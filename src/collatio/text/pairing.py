@@ -84,9 +84,9 @@ class _Pairing:
     def match_strays(self) -> None:
         """Page numbers, catchwords and the cells of tables, which stand alone in either."""
         free: defaultdict[str, list[Span]] = defaultdict(list)
-        for word in _WORD.finditer(self.other):
-            if self.taken.find(1, *word.span()) < 0:
-                free[word[0]].append(word.span())
+        for found in _WORD.finditer(self.other):
+            if self.taken.find(1, *found.span()) < 0:
+                free[found[0]].append(found.span())
         for first, last in self._gaps():
             for at in range(first, last):
                 word = self.words[at]
