@@ -187,12 +187,14 @@ class Collation:
         return voices[0]
 
     def _is_invented(self, words: list[int]) -> bool:
-        """The witness overlooks lines, so words go only if a sound reading lacks them too."""
+        """The witness overlooks lines, so words go only if a sound reading lacks them, or the base ran on."""
         found = self.base.found
-        if not found.legible[words].all() or found.doubt[words].min() <= _ABSENT:
+        if not found.is_read or found.doubt[words].min() <= _ABSENT:
             return False
+        if any(flag.kind == "loop" for flag in found.flags):
+            return True
         others = (voice for voice in self.voices if voice is not self.base and not voice.is_witness)
-        return any(not voice.found.is_alarmed for voice in others)
+        return bool(found.legible[words].all()) and any(not voice.found.is_alarmed for voice in others)
 
     def _variants(self, place: Place, chosen: str) -> dict[str, str]:
         read = {voice.name: "" for voice in self.voices}

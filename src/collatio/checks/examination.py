@@ -14,7 +14,7 @@ from collatio.page import Check, Flag
 from collatio.reader.strip import Array
 from collatio.text.alignment import distance
 
-_LEGIBLE = 0.65  # the witness's confidence in a line, that it needs to object to a word there
+_LEGIBLE = 0.65  # the witness's confidence in a line that it needs to object to a word there
 _BARELY_LEGIBLE, _GRAVE = 0.5, 0.6  # or this confidence, for a word that is so likely to be wrong
 _HARD, _MOST_DOUBTED = 0.15, 0.12  # the witness's expected CER, and a share of the words
 _FITS = 3  # nats by which a supported word may fall short of the witness's own

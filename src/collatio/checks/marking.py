@@ -93,7 +93,8 @@ def _mark(lines: list[Line], found: Examination) -> None:
             word.variants = {found.ink.witness.engine or "witness": found.reads(at)}
     for line in lines:
         sure = [word.confidence for word in line.words if word.confidence is not None]
-        line.confidence = round(sum(sure) / len(sure), 3) if 2 * len(sure) > len(line.words) else None
+        if line.confidence is None and 2 * len(sure) > len(line.words):
+            line.confidence = round(sum(sure) / len(sure), 3)
 
 
 def _flags(found: Examination) -> Iterator[Flag]:

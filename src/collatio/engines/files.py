@@ -15,7 +15,8 @@ class Files:
 
     def __init__(self, argument: str, options: Options) -> None:
         self._folder = Path(argument).expanduser().resolve()
-        if not argument or not self._folder.exists():
+        # `verify` may give a single file, and sees to it that no other page gets that text.
+        if not argument or not (self._folder.is_dir() if options.check else self._folder.exists()):
             raise UsageError(f"files:{argument}: no such folder")
         self._index = index(self._folder) if self._folder.is_dir() else entries(self._folder)
         if not self._index:
@@ -34,7 +35,7 @@ class Files:
         return reading
 
     def _find(self, scan: Scan) -> Reading:
-        if self._folder.is_file() and len(self._index) == 1 and not scan.source.frame:
+        if self._folder.is_file() and len(self._index) == 1 and scan.source.frame in (None, 1):
             return next(iter(self._index.values())).read().model_copy(deep=True)  # whatever its name
         if scan.name not in self._index:
             raise EngineError(f"{self._folder}: holds no transcription named {scan.name}")
