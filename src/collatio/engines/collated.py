@@ -1,6 +1,7 @@
 """Several engines as one, whose readings are collated."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from collatio.checks.collation import collate
 from collatio.engines.protocol import Composite, Desk, Named, Options, is_remote
@@ -30,6 +31,13 @@ class Collated(Composite):
     def check(self) -> None:
         for engine in self._inner:
             engine.check()
+
+    def begin(self, private_folder: Path) -> None:
+        for engine in self._inner:
+            engine.begin(private_folder)
+
+    def end(self) -> str | None:
+        return " ".join(filter(None, [engine.end() for engine in self._inner])) or None
 
     def compose(self, scan: Scan, desk: Desk) -> Reading:
         readings, faults = [], []

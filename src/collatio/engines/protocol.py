@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from collatio.page import Reading
@@ -90,6 +91,13 @@ class Composite(ABC):
 
     def check(self) -> None:  # noqa: B027 (most have nothing to check)
         """Called before the first page. Raises UsageError."""
+
+    def begin(self, private_folder: Path) -> None:  # noqa: B027
+        """Called before the first page of a run, with the workspace's own folder."""
+
+    def end(self) -> str | None:
+        """Called after the last page. Gives a sentence for the user, if there is anything to say."""
+        return None
 
     def estimate(self, scan: Scan, desk: Desk) -> Reading:
         """A reading with no text, but the tokens and cost to expect. Nothing is sent."""
