@@ -101,6 +101,7 @@ class Reading(BaseModel):
     tokens_in: int = 0
     tokens_out: int = 0
     prompt: str | None = None  # whose prompt a model was given
+    made_with: str = ""  # versions and options, in words; never an address or a key
     replies: list[Reply] = []
     checked_by: str | None = None  # stands for the witness and the version of the ink check
     ink: str | None = None  # the built-in reader's frames, packed, for checking other readings

@@ -1,12 +1,13 @@
 import csv
 import json
+import re
 
 import docx
 import pypdfium2
 import pytest
 from PIL import Image
 
-from collatio import CollatioError, export, formats
+from collatio import CollatioError, export, formats, transcribe
 from collatio.exporting import FORMATS, citation
 from collatio.page import Correction, Layer
 from collatio.workspace.record import text_hash
@@ -129,13 +130,19 @@ def test_methods_keeps_measurement_and_estimate_apart(put, written):
     put("b.jpg", ["abcdefghij"], {"correction": checked}, engine=model)
     text = written("methods")[0].read_text()
     for fact in (
-        "vllm:qwen (1 page)",
+        "vllm:qwen on 1 page",
         "1 of the 2 pages (50.0%)",
         "rate of 10.0%",
         "rate is 30.0%; this is no",
     ):
         assert fact in text
     assert "10.0.0.5" not in text
+
+
+def test_methods_gives_the_versions_that_read_the_pages(example, workspace, written):
+    transcribe(example, workspace.path, lang="en", jobs=1)
+    text = written("methods")[0].read_text()
+    assert re.search(r"reader \(Collatio [\d.]+, weights \w{8}, for Latin script\) on 1 page", text)
 
 
 def test_a_citation_gives_the_place_and_whether_it_was_checked(put):

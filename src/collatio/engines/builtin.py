@@ -27,6 +27,7 @@ class Builtin:
         self._lines = options.lines
         scripts = sorted(script.name for script in self._scripts)
         self._settings = f"{_release(self._models)}{scripts} {options.lines}"
+        self.about = f"weights {self._models.fingerprint()[:8]}, for {'/'.join(scripts).title()} script"
 
     def settings(self, scan: Scan) -> str:
         return self._settings

@@ -10,6 +10,7 @@ class Checked(Composite):
     def __init__(self, source: Named, options: Options) -> None:
         self._source, self._witness = source, Witness(options)
         self.remote = is_remote(source.engine) or self._witness.remote
+        self.about = getattr(source.engine, "about", "")
         self.priced = not self.remote
 
     def settings(self, scan: Scan) -> str:

@@ -29,6 +29,7 @@ class Paddle:
         code = (language(options.languages[0]).language or "en") if options.languages else "en"
         self._language = argument or _NAMES.get(code, code)
         self._settings = f"paddleocr {version('paddleocr')} {self._language}"
+        self.about = self._settings
 
     def settings(self, scan: Scan) -> str:
         return self._settings

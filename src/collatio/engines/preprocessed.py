@@ -30,6 +30,7 @@ class Preprocessed:
     def __init__(self, engine: Engine, variant: str) -> None:
         self._engine, self._variant = engine, variant
         self.remote = is_remote(engine)
+        self.about = ", ".join(filter(None, [getattr(engine, "about", ""), f"preprocessing {variant}"]))
 
     def settings(self, scan: Scan) -> str:
         return f"{self._engine.settings(scan)} {self._variant}"

@@ -41,6 +41,7 @@ class Tesseract:
         self._arguments = [*packs, "--psm", _MODES[mode], "-c", "tessedit_create_tsv=1"]
         version = self._run(["--version"]).partition("\n")[0]
         self._settings = f"{version} {mode} {content or packs}"
+        self.about = f"{version}, {mode} mode, {'a model of its own' if model else packs[-1]}"
 
     def settings(self, scan: Scan) -> str:
         return self._settings

@@ -102,7 +102,8 @@ def _measured(pages: list[tuple[int, int]]) -> str:
 
 def _described(reading: Reading) -> str:
     name = "Collatio's built-in reader" if reading.engine == "builtin" else _public(reading.engine)
-    return name + (f" with the {reading.prompt} prompt" if reading.prompt else "")
+    details = ", ".join(filter(None, [reading.made_with, reading.prompt and f"{reading.prompt} prompt"]))
+    return name + f" ({details})" * bool(details)
 
 
 def _public(engine: str) -> str:
@@ -111,7 +112,7 @@ def _public(engine: str) -> str:
 
 
 def _listed(engines: Counter[str]) -> str:
-    *others, last = (f"{engine} ({_pages(count)})" for engine, count in engines.most_common())
+    *others, last = (f"{engine} on {_pages(count)}" for engine, count in engines.most_common())
     return f"{', '.join(others)} and {last}" if others else last
 
 

@@ -16,7 +16,7 @@ from collatio.page import Page, Reading
 from collatio.pipeline.job import Job, Outcome, recall
 from collatio.pipeline.run import Run
 from collatio.pipeline.sitting import Sitting
-from collatio.pipeline.task import attempt, cause_of, failure, reading_key
+from collatio.pipeline.task import attempt, cause_of, failure, made_with, reading_key
 from collatio.pipeline.workers import Result
 from collatio.sources import Scan
 
@@ -123,6 +123,7 @@ class PageDesk:
         key, start = self._key(engine, scan), time.perf_counter()
         reading = engine.compose(scan, self)
         reading.engine, reading.key, reading.seconds = named.name, key, round(time.perf_counter() - start, 3)
+        reading.made_with = made_with(named.engine)
         return Outcome(self.digest(scan), reading)
 
     def known(self, engine: Engine, scan: Scan) -> Reading | None:

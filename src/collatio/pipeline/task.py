@@ -4,7 +4,8 @@ import hashlib
 import pickle
 import time
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.metadata import version
 
 from collatio.engines import Engine
 from collatio.errors import CollatioError, EngineError
@@ -15,6 +16,15 @@ from collatio.sources import Scan
 
 def reading_key(digest: str, engine: Engine, scan: Scan) -> str:
     return hashlib.sha256(f"{digest}\n{engine.settings(scan)}".encode()).hexdigest()[:32]
+
+
+def made_with(engine: Engine) -> str:
+    return ", ".join(filter(None, [_release(), getattr(engine, "about", "")]))
+
+
+@cache
+def _release() -> str:
+    return f"Collatio {version('collatio')}"
 
 
 def failure(cause: str) -> Reading:
@@ -33,6 +43,7 @@ def read_scan(pickled_engine: bytes, scan: Scan, known: set[str]) -> tuple[str |
         start = time.perf_counter()
         reading = engine.read(scan)
         reading.key, reading.seconds = key, round(time.perf_counter() - start, 3)
+        reading.made_with = made_with(engine)
         return digest, reading
     except Exception as error:  # a fault in an engine or a library fails this page alone
         return digest, failure(cause_of(error, scan))

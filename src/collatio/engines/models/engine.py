@@ -18,6 +18,8 @@ from collatio.settings.tuning import Unit
 from collatio.sources import Scan
 from collatio.text.alignment import split_like
 
+_TOLD = {"preprocess", "guards", "ablation", "period", "max_tokens", "max_pixels"}  # in a paper's methods
+
 
 class Model(Composite):
     def __init__(self, kind: str, model: str, backend: Backend, family: Family, options: Options) -> None:
@@ -44,6 +46,9 @@ class Model(Composite):
         shape = family.model_dump(exclude={"pattern", "note", "extra"}, exclude_defaults=True)
         asked = [kind, model, shape, self._extra, prompt, tuning.preprocess, tuning.guards, options.lines]
         self._settings = json.dumps(asked, sort_keys=True)
+        given = tuning.model_dump(include=_TOLD, exclude_defaults=True)
+        told = {"by": self._unit} | ({} if family.reasons else {"temperature": family.temperature}) | given
+        self.about = ", ".join(f"{name} {value}" for name, value in told.items())
 
     def settings(self, scan: Scan) -> str:
         return self._settings + (self._prior.settings(scan) if self._prior else "")
