@@ -21,6 +21,10 @@ class StopError(CollatioError):
     """No page can go on: a bad key, a spent quota, the cost limit. What was paid for is kept."""
 
 
+class Deferred(CollatioError):
+    """The reply will come later, from a batch. The page stays waiting, and other pages go on."""
+
+
 class WorkspaceError(CollatioError):
     """The workspace cannot be read or written."""
 

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import time
@@ -60,5 +61,5 @@ class Desk:
 def desk(tmp_path, monkeypatch):
     plugin = str(Path(__file__).with_name("plugin"))
     monkeypatch.syspath_prepend(plugin)
-    monkeypatch.setenv("PYTHONPATH", plugin)
+    monkeypatch.setenv("PYTHONPATH", plugin, prepend=os.pathsep)
     return Desk(tmp_path)

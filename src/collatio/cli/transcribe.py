@@ -76,6 +76,9 @@ def transcribe(
     guards: Annotated[
         bool | None, _model("Check replies against the witness; on unless turned off.", show_default=False)
     ] = None,
+    batch: Annotated[
+        bool, _model("Use the half-price batch API: submit now, and collect by running again.", "--batch")
+    ] = False,
     max_cost: Annotated[float | None, _model("Stop before this run spends more, in US dollars.")] = None,
     dry_run: Annotated[bool, _model("Estimate tokens and cost, and send nothing.", "--dry-run")] = False,
     as_json: AsJson = False,
@@ -109,6 +112,7 @@ def transcribe(
                 prompt=prompt,
                 family=family,
                 guards=guards,
+                batch=batch or None,
                 max_cost=max_cost,
                 dry_run=dry_run,
                 progress=bar.show,
@@ -127,7 +131,7 @@ def transcribe(
     if run.stopped:
         print(f"Stopped: {printable(run.stopped)}\n{_RESUME}", file=sys.stderr)
         raise typer.Exit(1 if run.waiting + run.failed < run.total else 2)
-    raise typer.Exit(1 if run.failed else 0)
+    raise typer.Exit(1 if run.failed or (run.waiting and not dry_run) else 0)
 
 
 def _account(run: "Run", out: Path) -> str:
@@ -137,6 +141,8 @@ def _account(run: "Run", out: Path) -> str:
     if run.reused:
         rows.append(f"{run.reused:,} had been read before.")
     rows += [printable(f"{count:,} escalated to {name}.") for name, count in run.escalated.items()]
+    if run.deferred:
+        rows.append(printable(run.deferred))
     if run.expected_cer is not None:
         rows.append(f"About {run.expected_cer:.1%} of the characters are expected to be wrong.")
     rows += [

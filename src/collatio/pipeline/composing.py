@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from collatio.engines import Composite, Engine, Named
-from collatio.errors import EngineError, StopError, WorkspaceError
+from collatio.errors import Deferred, EngineError, StopError, WorkspaceError
 from collatio.llm import Journal, Ledger
 from collatio.page import Page, Reading
 from collatio.pipeline.job import Job, Outcome, recall
@@ -49,11 +49,16 @@ class ComposingJob(Job):
             desk = PageDesk(self, scan, rank, self.workspace.page(scan.name))
             try:
                 outcome = self.read(scan, desk)
+            except Deferred:
+                self.workspace.set_aside(scan.name, desk.supporting)
+                raise
             except (StopError, WorkspaceError):
                 raise
             except Exception as error:  # a fault in an engine or a library fails this page alone
                 outcome = Outcome(None, failure(cause_of(error, scan)))
             save(outcome._replace(supporting=desk.supporting))
+            if desk.set_aside:
+                self.workspace.set_aside(scan.name, [])
             for journal in [] if outcome.reading.error else desk.journals:
                 with suppress(OSError):  # the record has its replies now
                     journal.unlink()
@@ -95,11 +100,13 @@ class PageDesk:
 
     def __init__(self, job: ComposingJob, scan: Scan, rank: int, page: Page | None) -> None:
         self.ledger, self.page = job.ledger, page
-        self.supporting: list[Reading] = []
+        self.set_aside = job.workspace.aside(scan.name)  # by a run that left the page to a batch
+        self.supporting = list(self.set_aside)
         self.made: list[Reading] = []  # those of them that no earlier run had made
         self.journals: list[Path] = []
         self._job, self._scan, self._rank = job, scan, rank
         digest, self._known = recall(page, scan)
+        self._known |= {reading.key: reading for reading in self.set_aside}
         self._digests = {scan.name: digest}
 
     def reading(self, helper: Named, scan: Scan) -> Reading:

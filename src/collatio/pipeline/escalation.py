@@ -66,9 +66,9 @@ class _Escalation:
 
     def carry_out(self) -> None:
         for tier in self.plan.escalate:
-            if tier.engine != PERSON and not self.run.stopped:
+            if tier.engine != PERSON and not (self.run.stopped or self.job.awaited):
                 self._to_engine(tier)
-        if not self.run.stopped:
+        if not (self.run.stopped or self.job.awaited):
             self._to_person(next((tier for tier in self.plan.escalate if tier.engine == PERSON), None))
         self._record()
 
@@ -93,8 +93,8 @@ class _Escalation:
                 self.steps[page].append(Step(to=name, sent=False, why=why, key=TIER + name))
         if wanting and not sent and self._excess() > 0 and not self.run.stopped:
             self.sitting.report(f"The budget, {tier.budget}, is too small to send any page to {name}.")
-        unread = [page for page in sorted(sent & wanting.keys()) if name not in self.standings[page].read_by]
-        if unread:
+        asked = sorted((sent & wanting.keys()) - self.job.awaited)
+        if unread := [page for page in asked if name not in self.standings[page].read_by]:
             self.sitting.report(
                 f"{name} has not read {len(unread):,} of its pages: see route in {unread[0]}.json"
             )

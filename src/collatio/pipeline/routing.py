@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from collatio.engines import Named
-from collatio.errors import EngineError, StopError, WorkspaceError
+from collatio.errors import Deferred, EngineError, StopError, WorkspaceError
 from collatio.page import Reading, Step
 from collatio.pipeline.composing import ComposingJob, PageDesk
 from collatio.pipeline.job import TIER, Outcome
@@ -16,6 +16,7 @@ from collatio.pipeline.task import cause_of, failure
 from collatio.sources import Scan
 
 FIRST = "first"  # the key of the step that says which engine read the page first
+_AWAITED = "its reply is awaited from a batch"
 
 
 class Standing(NamedTuple):
@@ -36,6 +37,7 @@ class RoutedJob(ComposingJob):
         self._styles = styles_of(sitting.scans, lineup.plan.styles, sitting.workspace, sitting.report)
         self.orders: dict[str, Step] = {}
         self.standings: dict[str, Standing] = {}
+        self.awaited: set[str] = set()  # pages whose escalation waits for a batch
 
     def engine_for(self, scan: Scan, desk: PageDesk) -> Named:
         return self._first(scan, self._witnessed(scan, desk))[0]
@@ -85,7 +87,11 @@ class RoutedJob(ComposingJob):
     def _paid(self, tier: Named, scan: Scan, desk: PageDesk) -> tuple[Outcome, float]:
         """The cost leaves out a failed reading, whose replies stay in its journal and are counted there."""
         readings, journals = len(desk.made), len(desk.journals)
-        outcome = _tried(tier, scan, desk)
+        try:
+            outcome = _tried(tier, scan, desk)
+        except Deferred:  # the page keeps its reading, and its place in the budget
+            self.awaited.add(scan.name)
+            outcome = Outcome(None, failure(_AWAITED))
         if outcome.reading.error:
             del desk.journals[journals:]
             return outcome, 0
@@ -101,7 +107,7 @@ def _tried(named: Named, scan: Scan, desk: PageDesk) -> Outcome:
     """Whatever one engine does wrong, the page can still go to the next."""
     try:
         return desk.outcome(named, scan)
-    except (StopError, WorkspaceError):
+    except (Deferred, StopError, WorkspaceError):
         raise
     except Exception as error:
         return Outcome(None, failure(cause_of(error, scan)))
@@ -115,7 +121,7 @@ def _is_known(named: Named, scan: Scan, desk: PageDesk) -> bool:
 
 def _result(later: Reading, earlier: Reading) -> str:
     if later.error:
-        return f"; it failed: {later.error}"
+        return f"; {_AWAITED}" if later.error == _AWAITED else f"; it failed: {later.error}"
     if not is_better(later, earlier):
         return f"; the earlier reading was kept: {fault_of(later) or 'it fits the ink better'}"
     return ""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from queue import Empty, SimpleQueue
 
-from collatio.errors import RecordError, StopError
+from collatio.errors import Deferred, RecordError, StopError
 from collatio.pipeline.job import Job, Outcome
 from collatio.pipeline.run import Run
 from collatio.sources import Scan
@@ -43,6 +43,10 @@ def work_through(
                     rank, scan = queue.popleft()
                 try:
                     job.do(scan, rank, partial(save, scan))
+                except Deferred:
+                    with turn:
+                        job.account(run)
+                        progress(run)
                 except RecordError as error:
                     with turn:
                         run.count_failure(scan.name, str(error))

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from collatio.engines import Composite, Named, Options, is_remote
-from collatio.errors import UsageError
+from collatio.errors import StopError, UsageError
 from collatio.llm import Ledger
 from collatio.pipeline import restriction
 from collatio.pipeline.job import Job
@@ -113,9 +113,18 @@ def _compose(sitting: Sitting, lineup: Lineup, run: Run) -> None:
     if run.dry_run:
         estimate(job, lineup, sitting.scans, run)
         return
+    composites = [each.engine for each in lineup.engines if isinstance(each.engine, Composite)]
+    for engine in composites:
+        engine.begin(sitting.workspace.private)
     sitting.work(job, lineup.engines, sitting.scans, run)
-    if isinstance(job, RoutedJob) and not run.stopped:
+    if isinstance(job, RoutedJob) and not (run.stopped or run.waiting):
         spend_budgets(sitting, job, run)
+    for engine in composites:
+        try:
+            if awaited := engine.end():
+                run.deferred = f"{run.deferred or ''} {awaited}".strip()
+        except StopError as error:
+            run.stopped = run.stopped or str(error)
 
 
 def options_of(

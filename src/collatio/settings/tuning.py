@@ -25,6 +25,7 @@ class Tuning(BaseModel):
     witness: str = "builtin"
     prior: str | None = None
     ablation: Ablation | None = None
+    batch: bool = False  # through the maker's batch API: half the price, and the replies come later
     by: Unit | None = None
     family: str | None = None
     prompt: Path | None = None

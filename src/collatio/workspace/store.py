@@ -28,6 +28,11 @@ class _Register(BaseModel):
     pages: dict[str, Identity]
 
 
+class _Aside(BaseModel):
+    format: int = FORMAT
+    readings: list[Reading]
+
+
 class _WithoutReadings(Page):
     readings: list[Reading] = Field([], validation_alias="not parsed")
 
@@ -163,6 +168,21 @@ class Workspace:
             if (after := self.stamp(name)) != before and self.text(name) in (None, page.text):
                 self.ledger.append([Brief.of(page, after)])
             return page
+
+    def set_aside(self, name: str, readings: list[Reading]) -> None:
+        """Keep readings for a page that still waits, and so must have no record yet."""
+        with self._disk.locked():
+            if readings:
+                self._disk.write(self._aside_file(name), _Aside(readings=readings).model_dump_json())
+            else:
+                self._aside_file(name).unlink(missing_ok=True)
+
+    def aside(self, name: str) -> list[Reading]:
+        kept = _load(self._aside_file(name), _Aside, RecordError)
+        return kept.readings if kept else []
+
+    def _aside_file(self, name: str) -> Path:
+        return self.private / "aside" / f"{record.text_hash(name)}.readings"
 
     def _file(self, name: str, suffix: str) -> Path:
         return self.path / (name + suffix)

@@ -4,6 +4,8 @@ import os
 import time
 from pathlib import Path
 
+from collatio.engines import Composite, Named
+from collatio.errors import Deferred
 from collatio.page import Reading
 
 
@@ -30,3 +32,26 @@ class Scripted:
             time.sleep(0.02)
         grey = scan.load().pixels[0, 0]
         return Reading(text="" if grey == 255 else f"grey {grey}")
+
+
+class Later(Composite):
+    """Has Scripted for a witness, and defers its own reply until the file `ready` is there."""
+
+    def __init__(self, argument, options):
+        self.witness, self.ready = Named("witness", Scripted(argument, options)), Path(argument) / "ready"
+
+    def settings(self, scan):
+        return "later"
+
+    def begin(self, private_folder):
+        self.asked = []
+
+    def compose(self, scan, desk):
+        text = desk.reading(self.witness, scan).text
+        if not self.ready.exists():
+            self.asked.append(scan.name)
+            raise Deferred
+        return Reading(text=text.upper())
+
+    def end(self):
+        return f"{len(self.asked)} pages are in a batch." if self.asked else None
