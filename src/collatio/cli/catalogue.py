@@ -10,6 +10,7 @@ import typer
 import collatio
 from collatio.cli.engines import SettingsFile
 from collatio.cli.status import AsJson, printable
+from collatio.text.wording import plural
 
 if TYPE_CHECKING:
     from collatio.cataloguing import Catalogue, Record
@@ -73,7 +74,7 @@ def _describe(record: "Record") -> Iterator[str]:
     from collatio.cataloguing import FIELDS
 
     pages = len(record.pages)
-    yield f"{record.document.title or record.document.location} ({pages:,} page{'s' * (pages != 1)})"
+    yield f"{record.document.title or record.document.location} ({plural(pages, 'page')})"
     for field in FIELDS:
         if value := getattr(record, field):
             grounds = "confirmed" if field in record.confirmed else record.evidence.get(field)

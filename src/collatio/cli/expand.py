@@ -8,6 +8,7 @@ import typer
 
 import collatio
 from collatio.cli.status import AsJson, printable
+from collatio.text.wording import plural
 
 if TYPE_CHECKING:
     from collatio.translation.expansion import Expansion
@@ -41,7 +42,7 @@ def expand(
 
 def _describe(result: "Expansion", out: Path | None) -> str:
     rows = [
-        f"Expanded {result.pages:,} page{'s' * (result.pages != 1)} by {result.engine}.",
+        f"Expanded {plural(result.pages, 'page')} by {result.engine}.",
         f"Abbreviations: {result.abbreviations:,} ({result.doubtful:,} doubtful). "
         f"Words joined across lines: {result.joined:,}.",
     ]

@@ -8,6 +8,7 @@ import typer
 
 import collatio
 from collatio.cli.status import AsJson, printable
+from collatio.text.wording import plural
 
 _FORMATS = "txt, md, docx, csv, jsonl, alto, page, page-2013, hocr, tei, pdf, iiif, lines or methods."
 _MOST_LISTED = 20
@@ -64,7 +65,7 @@ def export(
         if format == "methods" and result.files:
             rows.insert(0, result.files[0].read_text("utf-8").strip())
         where = result.files[0] if len(result.files) == 1 else f"{len(result.files):,} files in {to}"
-        rows.append(f"Exported {result.pages:,} page{'s' * (result.pages != 1)}: {where}")
+        rows.append(f"Exported {plural(result.pages, 'page')}: {where}")
         print("\n".join(map(printable, rows)))
     raise typer.Exit(1 if result.skipped else 0)
 

@@ -8,6 +8,7 @@ import typer
 
 import collatio
 from collatio.cli.status import AsJson, printable
+from collatio.text.wording import plural
 
 
 def import_pages(
@@ -23,7 +24,7 @@ def import_pages(
         inputs, out, metadata=metadata, report=lambda text: print(printable(text), file=sys.stderr)
     )
     count = len(result.names)
-    rows = [f"{count:,} page{'s' * (count != 1)} imported into {out}"]
+    rows = [f"{plural(count, 'page')} imported into {out}"]
     rows += [
         f"Kept your own correction of {name}; the imported text is in its history" for name in result.kept
     ]

@@ -8,6 +8,7 @@ import typer
 
 import collatio
 from collatio.cli.status import AsJson, printable
+from collatio.text.wording import plural
 
 if TYPE_CHECKING:
     from collatio.searching import Answer
@@ -48,23 +49,21 @@ def search(
 
 
 def _describe(answer: "Answer") -> str:
-    found = f"Found on {'at least ' * (not answer.complete)}{answer.total:,} of {_pages(answer.pages)}"
+    found = (
+        f"Found on {'at least ' * (not answer.complete)}{answer.total:,} of {plural(answer.pages, 'page')}"
+    )
     if answer.exact < answer.total:
         found += f", exactly on {answer.exact:,}"
-    rows = [found + "." if answer.total else f"Not found in {_pages(answer.pages)}."]
+    rows = [found + "." if answer.total else f"Not found in {plural(answer.pages, 'page')}."]
     if len(answer.hits) < answer.total:
         rows.append(f"{len(answer.hits):,} shown; --limit and --offset show others.")
     if answer.unreadable_pages:
         rows.append(
-            f"{_pages(answer.unreadable_pages)} failed or read too poorly for a miss there to mean anything."
+            f"{plural(answer.unreadable_pages, 'page')} failed or read too poorly for a miss there to mean anything."
         )
     if answer.waiting_pages:
-        rows.append(f"{_pages(answer.waiting_pages)} not read yet.")
+        rows.append(f"{plural(answer.waiting_pages, 'page')} not read yet.")
     return "\n".join(rows)
-
-
-def _pages(count: int) -> str:
-    return f"{count:,} page{'s' * (count != 1)}"
 
 
 def _progress(done: int, total: int) -> None:

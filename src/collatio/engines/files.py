@@ -4,9 +4,10 @@ import hashlib
 from pathlib import Path
 
 from collatio.engines.protocol import Options
+from collatio.engines.scaling import rescale
 from collatio.errors import EngineError, InputError, UsageError
 from collatio.formats.folder import entries, index
-from collatio.page import Point, Reading
+from collatio.page import Reading
 from collatio.sources import Scan
 
 
@@ -31,7 +32,7 @@ class Files:
     def read(self, scan: Scan) -> Reading:
         reading = self._find(scan)
         if reading.size and all(reading.size):
-            _rescale(reading, reading.size, scan.load(max_pixels=1_000_000).size)
+            rescale(reading, reading.size, scan.load(max_pixels=1_000_000).size)
         return reading
 
     def _find(self, scan: Scan) -> Reading:
@@ -40,18 +41,3 @@ class Files:
         if scan.name not in self._index:
             raise EngineError(f"{self._folder}: holds no transcription named {scan.name}")
         return self._index[scan.name].read().model_copy(deep=True)
-
-
-def _rescale(reading: Reading, old: tuple[int, int], new: tuple[int, int]) -> None:
-    """The file may have been made from a smaller copy of the image, or in other units."""
-
-    def moved(point: Point) -> Point:
-        return round(point[0] * new[0] / old[0]), round(point[1] * new[1] / old[1])
-
-    reading.size = new
-    for region in reading.regions:
-        region.polygon = list(map(moved, region.polygon))
-    for line in reading.lines:
-        line.polygon, line.baseline = list(map(moved, line.polygon)), list(map(moved, line.baseline))
-        for word in line.words:
-            word.box = word.box and (*moved(word.box[:2]), *moved(word.box[2:]))

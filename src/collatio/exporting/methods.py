@@ -12,6 +12,7 @@ from collatio.page import Page, Reading
 from collatio.scoring.rates import count_errors
 from collatio.scoring.statistics import bootstrap, interval
 from collatio.text.profiles import PROFILES
+from collatio.text.wording import plural
 
 _ENOUGH = 5  # pages, for an interval
 _PROFILE = PROFILES["strict"]
@@ -55,7 +56,7 @@ def methods(pages: Iterable[Page]) -> str:
     facts = _Facts()
     for page in pages:
         facts.count(page)
-    sentences = [f"The transcription of {_pages(facts.pages)} was prepared with Collatio {VERSION}."]
+    sentences = [f"The transcription of {plural(facts.pages, 'page')} was prepared with Collatio {VERSION}."]
     if facts.engines:
         sentences.append(f"The text was read by {_listed(facts.engines)}.")
     if facts.helpers:
@@ -63,26 +64,28 @@ def methods(pages: Iterable[Page]) -> str:
             f"Further readings, for checking or comparison, were made by {_listed(facts.helpers)}."
         )
     if facts.failed:
-        sentences.append(f"{_pages(facts.failed)} could not be read.")
+        sentences.append(f"{plural(facts.failed, 'page')} could not be read.")
     if facts.checked:
         share = facts.checked / facts.pages
         shown = f"{share:.1%}" if 0.001 <= share <= 0.999 or share == 1 else f"{share:.3%}"
-        sentences.append(f"A person checked {facts.checked:,} of the {_pages(facts.pages)} ({shown}).")
+        sentences.append(
+            f"A person checked {facts.checked:,} of the {plural(facts.pages, 'page')} ({shown})."
+        )
     else:
         sentences.append("No page was checked in full by a person.")
     if facts.corrected:
-        sentences.append(f"Corrections were made on {_pages(facts.corrected)} without a full check.")
+        sentences.append(f"Corrections were made on {plural(facts.corrected, 'page')} without a full check.")
     sentences.append(_measured(facts.measured))
     if facts.estimated:
         wrong, size = np.sum(facts.estimated, axis=0)
         sentences.append(
-            f"For {_pages(len(facts.estimated))} not checked, Collatio's own estimate of the character error "
+            f"For {plural(len(facts.estimated), 'page')} not checked, Collatio's own estimate of the character error "
             f"rate is {wrong / size:.1%}; this is no measurement, and leaves out missed lines."
         )
     for (name, engine), count in facts.layers.items():
         kind = {"expanded": "Abbreviations were expanded", "gloss": "Words were glossed"}.get(name)
         kind = kind or f"A translation ({name.removeprefix('translation-')}) was made"
-        sentences.append(f"{kind} by machine on {_pages(count)} ({engine}).")
+        sentences.append(f"{kind} by machine on {plural(count, 'page')} ({engine}).")
     return " ".join(sentences) + "\n"
 
 
@@ -93,7 +96,7 @@ def _measured(pages: list[tuple[int, int]]) -> str:
     spread = interval(bootstrap(edits[:, None], sizes[:, None])) if len(pages) >= _ENOUGH else None
     within = f"95% interval {spread[0]:.1%} to {spread[1]:.1%}, resampling pages; " if spread else ""
     return (
-        f"On {_pages(len(pages))} that a person checked, the machine's text had a character error rate of "
+        f"On {plural(len(pages), 'page')} that a person checked, the machine's text had a character error rate of "
         f"{edits.sum() / sizes.sum():.1%} ({within}pooled over {sizes.sum():,.0f} characters; "
         f"{_PROFILE.description}). "
         "The checking began from that text, and the pages need not be a random sample."
@@ -112,9 +115,5 @@ def _public(engine: str) -> str:
 
 
 def _listed(engines: Counter[str]) -> str:
-    *others, last = (f"{engine} on {_pages(count)}" for engine, count in engines.most_common())
+    *others, last = (f"{engine} on {plural(count, 'page')}" for engine, count in engines.most_common())
     return f"{', '.join(others)} and {last}" if others else last
-
-
-def _pages(count: int) -> str:
-    return f"{count:,} page{'s' * (count != 1)}"

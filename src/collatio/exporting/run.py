@@ -13,6 +13,7 @@ from collatio.exporting.destination import Destination
 from collatio.exporting.task import Setting, Task
 from collatio.exporting.writers import FORMATS
 from collatio.formats.names import IMAGE_SUFFIX
+from collatio.text.wording import plural
 from collatio.workspace import Workspace
 from collatio.workspace.ledger import Brief
 from collatio.workspace.names import portable
@@ -92,9 +93,7 @@ def export(
         files=destination.files,
         pages=sum(brief.name not in setting.skipped for brief in briefs),
         skipped=setting.skipped | setting.lacking,
-        notes=[
-            f"{count:,} page{'s' * (count != 1)} {note}." for note, count in setting.notes.items() if count
-        ],
+        notes=[f"{plural(count, 'page')} {note}." for note, count in setting.notes.items() if count],
     )
 
 

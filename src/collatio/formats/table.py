@@ -1,7 +1,5 @@
 """Spreadsheets and CSV: either a table on one page, or a list of pages and their texts."""
 
-import csv
-import io
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -9,6 +7,7 @@ from collatio.errors import InputError
 from collatio.formats.leaf import Leaf
 from collatio.formats.names import page_name
 from collatio.page import Reading, bounds
+from collatio.text.columns import as_csv
 from collatio.text.files import read_table
 from collatio.text.geometry import line_number
 
@@ -76,13 +75,4 @@ def line_rows(leaves: Iterable[Leaf]) -> Iterator[Sequence[object]]:
 
 
 def write(rows: Iterable[Sequence[object]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows(
-        [inert(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
-    )
-    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel assumes another encoding
-
-
-def inert(text: str) -> str:
-    """A spreadsheet would run a text that begins like a formula."""
-    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
+    return as_csv(rows).encode()

@@ -7,9 +7,10 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from collatio.reports.output import write
-from collatio.reports.tables import UNDEFINED, Table, percent, plural
+from collatio.reports.tables import UNDEFINED, Table, percent
 from collatio.scoring.probed import Candidate, Probe
 from collatio.scoring.statistics import Interval
+from collatio.text.wording import plural
 
 
 def plan(probe: Probe) -> list[str]:
@@ -45,7 +46,7 @@ def ranked(probe: Probe) -> list[Candidate]:
 
 
 def tables(probe: Probe) -> Iterator[Table]:
-    candidates, pages = ranked(probe), plural(len(probe.pages), "page")
+    candidates, pages = ranked(probe)(len(probe.pages), "page")
     if probe.has_gold:
         title, note = "Accuracy", f"On {pages}, under the profile {' or '.join(probe.profiles)}."
         headings = ["CER", "95% interval", "CER by the ink"]

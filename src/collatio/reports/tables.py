@@ -9,6 +9,7 @@ from collatio.scoring.arena import Sample
 from collatio.scoring.results import Example, SystemScore
 from collatio.scoring.statistics import Interval
 from collatio.text.failures import Label
+from collatio.text.wording import plural
 
 UNDEFINED = "n/a"
 
@@ -26,10 +27,6 @@ class Table:
 
 def percent(rate: float | None) -> str:
     return UNDEFINED if rate is None else f"{100 * rate:.{2 if 0 < rate < 0.001 else 1}f}%"
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _number(value: float | None) -> str:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from collatio.reports.tables import UNDEFINED, Table, origin, p_value, percent, plural, typicality
+from collatio.reports.tables import UNDEFINED, Table, origin, p_value, percent, typicality
 from collatio.scoring.statistics import Interval
 from collatio.scoring.translations import RANKING, Line, TranslationScores
+from collatio.text.wording import plural
 
 _NAMES = {
     "bleu": "BLEU",

@@ -14,6 +14,7 @@ from starlette.responses import FileResponse
 from collatio import exporting
 from collatio.errors import UsageError
 from collatio.page import Page
+from collatio.text.wording import plural
 from collatio.workspace import Workspace
 
 
@@ -50,7 +51,7 @@ def download(workspace: Workspace, wish: Wish, page: Page | None) -> FileRespons
     except BaseException:
         shutil.rmtree(scratch)
         raise
-    told = [f"Exported {done.pages:,} page{'s' * (done.pages != 1)}.", *done.notes]
+    told = [f"Exported {plural(done.pages, 'page')}.", *done.notes]
     told += [f"Left out {len(causes):,}; the file LEFT OUT says why."] * bool(causes)
     headers = {"Collatio-File": quote(file.name), "Collatio-Note": quote(" ".join(told))}
     return FileResponse(

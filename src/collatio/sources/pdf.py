@@ -2,11 +2,12 @@
 
 import atexit
 import threading
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import pypdfium2 as pdfium
+from pypdfium2 import raw
 
 from collatio.errors import InputError
 from collatio.imaging import Picture
@@ -42,6 +43,29 @@ class PdfPage:
             finally:
                 if self.number >= len(document):
                     _current.close()  # Windows cannot move or delete an open file
+
+    def stored_jpeg(self) -> bytes | None:
+        """None unless one upright JPEG fills the page, and nothing else shows."""
+        with _lock, suppress(pdfium.PdfiumError), closing(_current.get(self.path)[self.number - 1]) as page:
+            shown = [item for item in page.get_objects() if _shows(item)]
+            if len(shown) != 1 or not isinstance(image := shown[0], pdfium.PdfImage):
+                return None
+            left, bottom, right, top = page.get_cropbox()
+            whole = right - left, 0, 0, top - bottom, left, bottom
+            fills = all(abs(a - b) <= 1 for a, b in zip(image.get_matrix().get(), whole, strict=True))
+            is_jpeg = image.get_filters()[-1:] == ["DCTDecode"] and image.get_metadata().bits_per_pixel in (
+                8,
+                24,
+            )
+            if fills and is_jpeg and not (image.container or page.get_rotation()):
+                return bytes(image.get_data(decode_simple=True))
+        return None
+
+
+def _shows(item: pdfium.PdfObject) -> bool:
+    if item.type == raw.FPDF_PAGEOBJ_TEXT:
+        return raw.FPDFTextObj_GetTextRenderMode(item) != raw.FPDF_TEXTRENDERMODE_INVISIBLE
+    return item.type != raw.FPDF_PAGEOBJ_FORM
 
 
 def describe(path: Path) -> tuple[str, list[str]]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from collatio.engines.files import _rescale
+from collatio.engines.scaling import rescale
 from collatio.errors import InputError, RecordError, UsageError
 from collatio.formats import xml
 from collatio.formats.files import read_pages, split_suffix
@@ -128,7 +128,7 @@ def _store(workspace: Workspace, scan: Scan, reading: Reading, described: bool) 
             reading.notes.append(
                 f"its page is not of the shape of {scan.source.location}, so its lines may be off"
             )
-        _rescale(reading, reading.size, size)
+        rescale(reading, reading.size, size)
     reading.size, taken = size, True
 
     def change(page: Page) -> None:
