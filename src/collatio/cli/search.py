@@ -58,9 +58,8 @@ def _describe(answer: "Answer") -> str:
     if len(answer.hits) < answer.total:
         rows.append(f"{len(answer.hits):,} shown; --limit and --offset show others.")
     if answer.unreadable_pages:
-        rows.append(
-            f"{plural(answer.unreadable_pages, 'page')} failed or read too poorly for a miss there to mean anything."
-        )
+        pages = plural(answer.unreadable_pages, "page")
+        rows.append(f"{pages} failed or read too poorly for a miss there to mean anything.")
     if answer.waiting_pages:
         rows.append(f"{plural(answer.waiting_pages, 'page')} not read yet.")
     return "\n".join(rows)

@@ -79,8 +79,9 @@ def methods(pages: Iterable[Page]) -> str:
     if facts.estimated:
         wrong, size = np.sum(facts.estimated, axis=0)
         sentences.append(
-            f"For {plural(len(facts.estimated), 'page')} not checked, Collatio's own estimate of the character error "
-            f"rate is {wrong / size:.1%}; this is no measurement, and leaves out missed lines."
+            f"For {plural(len(facts.estimated), 'page')} not checked, Collatio's own estimate of the "
+            f"character error rate is {wrong / size:.1%}; this is no measurement, and leaves out "
+            "missed lines."
         )
     for (name, engine), count in facts.layers.items():
         kind = {"expanded": "Abbreviations were expanded", "gloss": "Words were glossed"}.get(name)
@@ -96,9 +97,9 @@ def _measured(pages: list[tuple[int, int]]) -> str:
     spread = interval(bootstrap(edits[:, None], sizes[:, None])) if len(pages) >= _ENOUGH else None
     within = f"95% interval {spread[0]:.1%} to {spread[1]:.1%}, resampling pages; " if spread else ""
     return (
-        f"On {plural(len(pages), 'page')} that a person checked, the machine's text had a character error rate of "
-        f"{edits.sum() / sizes.sum():.1%} ({within}pooled over {sizes.sum():,.0f} characters; "
-        f"{_PROFILE.description}). "
+        f"On {plural(len(pages), 'page')} that a person checked, the machine's text had a character "
+        f"error rate of {edits.sum() / sizes.sum():.1%} ({within}pooled over {sizes.sum():,.0f} "
+        f"characters; {_PROFILE.description}). "
         "The checking began from that text, and the pages need not be a random sample."
     )
 
