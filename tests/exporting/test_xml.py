@@ -120,6 +120,22 @@ def test_tables_export_as_cells(put, lay, written, validate, tabs):
     assert json.loads(written("jsonl")[0].read_text())["tables"] == [rows]
 
 
+def test_tei_ties_gloss_and_translation_to_their_lines(put, lay, written, validate):
+    made = {"text": "", "made_from": text_hash("rex\nlegit")}
+    layers = {
+        "gloss": Layer(spans=[Span(start=4, end=9, text="lego: read", note="legit")], **made),
+        "translation-fr": Layer(spans=[Span(start=0, end=9, text="le roi <lit>")], **made),
+        "translation-de": Layer(text="", made_from="another text", spans=[Span(start=0, end=3, text="alt")]),
+    }
+    put("a.jpg", [lay("rex", 0), lay("legit", 1)], {"layers": layers})
+    (file,) = written("tei")
+    validate("tei", file)
+    assert [(span.text, span.get("target")) for span in tree(file).iterfind(".//{*}span")] == [
+        ("lego: read", "#p1_r1_l2"),
+        ("le roi <lit>", "#p1_r1_l1 #p1_r1_l2"),
+    ]
+
+
 def test_tei_has_zones_choices_and_doubts(put, lay, written, validate):
     lines = [lay("grã dñi ꝑpe-", 0), lay("tuũ [?] finis", 1)]
     lines[0].words[1].confidence = lines[1].words[2].confidence = 0.2

@@ -19,10 +19,15 @@ def write(leaves: Iterable[Leaf], facts: Mapping[str, str]) -> bytes:
     root = new_root("TEI", "http://www.tei-c.org/ns/1.0")
     header, facsimile = add(root, "teiHeader"), add(root, "facsimile")
     division = add(add(add(root, "text"), "body"), "div")
+    aside = add(root, "standOff")
     for number, leaf in enumerate(leaves, 1):
         if number == 1:
             _describe(header, leaf, facts)
-        _Page(leaf, f"p{number}", facsimile).write(division)
+        page = _Page(leaf, f"p{number}", facsimile)
+        page.write(division)
+        page.annotate(aside)
+    if not len(aside):
+        root.remove(aside)
     return serialised(root)
 
 
@@ -60,6 +65,7 @@ class _Page:
         self._choices = [span for span in spans if span.supplied or span.note.startswith("abbreviation")]
         self._unclear = [word for placed in leaf.lines for word in placed.words if leaf.is_unclear(word)]
         self._breaks: list[tuple[int, str | None]] = []  # of the block being written, with their zones
+        self._zones: dict[int, str] = {}  # by where their lines start
 
     def write(self, division: Element) -> None:
         leaf = self._leaf
@@ -69,8 +75,23 @@ class _Page:
         for number, block in enumerate(leaf.blocks, 1):
             self._block(division, block, f"{self._name}_r{number}")
 
+    def annotate(self, aside: Element) -> None:
+        """The gloss and the translations stand apart from the text, and point to their lines."""
+        lines = self._leaf.lines
+        for name, layer in self._leaf.page.layers.items():
+            if name == "expanded" or layer.stale or not layer.spans:
+                continue
+            kind, _, language = name.partition("-")
+            group = add(aside, "spanGrp", type=kind, xml_lang=language or "en", resp="#collatio")
+            for span in layer.spans:
+                first = bisect_left(lines, span.start + 1, key=lambda line: line.end)
+                last = bisect_left(lines, span.end, key=lambda line: line.start)
+                zones = " ".join(filter(None, (self._zones.get(line.start) for line in lines[first:last])))
+                word = writable(span.note) if kind == "gloss" else None
+                add(group, "span", span.text, target=zones or f"#{self._name}", n=word)
+
     def _block(self, division: Element, block: Block, name: str) -> None:
-        zones, kind = {}, re.sub(r"\W+", "-", block.kind) or None
+        zones, kind = self._zones, re.sub(r"\W+", "-", block.kind) or None
         if placed := [each for each in block.lines if each.start not in self._leaf.guessed]:
             zone = add(self._surface, "zone", xml_id=name, type=kind, points=written(block.polygon))
             for number, each in enumerate(placed, 1):
@@ -88,11 +109,11 @@ class _Page:
         for cells in block.grid:
             row = add(table, "row")
             for lines in cells:
-                self._cell(add(row, "cell", ""), lines, zones)
+                self._cell(add(row, "cell", ""), lines)
 
-    def _cell(self, cell: Element, lines: list[PlacedLine], zones: dict[int, str]) -> None:
+    def _cell(self, cell: Element, lines: list[PlacedLine]) -> None:
         for each in lines:  # those of one cell need not follow each other in the text
-            self._breaks = [(each.start, zones.get(each.start))]
+            self._breaks = [(each.start, self._zones.get(each.start))]
             _append(cell, " " * (each is not lines[0]))
             self._run(cell, each.start, each.end)
 
