@@ -58,9 +58,9 @@ class Leaves:
     def engine(self, name="vllm:model"):
         return f"{name}@{self.server.url}" if ":" in name and not name.startswith("files:") else name
 
-    def read(self, engine="vllm:model", page="a", lang=(), **tuning):
+    def read(self, engine="vllm:model", page="a", lang=(), jobs=None, **tuning):
         """One page, with no workspace and no workers."""
-        options = Options(lang, tuning=tuning_of(**{"witness": f"files:{self.alto}", **tuning}))
+        options = Options(lang, tuning=tuning_of(**{"witness": f"files:{self.alto}", **tuning}), jobs=jobs)
         scan = find([self.scans / f"{page}.png"], cache=self.root).scans[0]
         return make_engine(self.engine(engine), options).read(scan)
 

@@ -1,12 +1,14 @@
 """A model server on loopback that speaks each dialect and misbehaves on request."""
 
 import base64
+import email
 import json
 import re
 import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 # Finer than real tokenisers, so that a count of these errs on the high side.
@@ -57,6 +59,16 @@ class Asked:
         return None
 
 
+@dataclass
+class Batch:
+    name: str
+    asked: dict  # by the request's key
+    state: str = "in_progress"  # in OpenAI's words
+    output: str | None = None
+    errors: str | None = None
+    fault: dict | None = None
+
+
 class StandIn(ThreadingHTTPServer):
     request_queue_size = 256
 
@@ -66,6 +78,8 @@ class StandIn(ThreadingHTTPServer):
         self.asked, self.greetings = [], []
         self.greeting = Answer(body={"data": [], "models": []})
         self.answer = lambda asked: Answer()
+        self.files, self.batches, self.uploads = {}, {}, 0
+        self.starting = lambda batch: None  # may give an Answer in place of the usual, or "drop"
         self.slots, self.closing = threading.Semaphore(slots), threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -73,6 +87,25 @@ class StandIn(ThreadingHTTPServer):
         """Give these answers in turn, and then the last one for ever."""
         left = [each if isinstance(each, Answer) else Answer(each) for each in answers]
         self.answer = lambda asked: left.pop(0) if len(left) > 1 else left[0]
+
+    def store(self, content):
+        self.uploads += 1
+        self.files[name := f"file{self.uploads}"] = content
+        return name
+
+    def finish(self, state="completed", most=None):
+        """End the open batches, having run at most so many of each one's requests."""
+        for batch in [batch for batch in self.batches.values() if batch.state == "in_progress"]:
+            lines = {True: [], False: []}
+            for count, (key, asked) in enumerate(batch.asked.items()):
+                answer = self.answer(asked) if most is None or count < most else None
+                is_gemini = "contents" in asked.body
+                line = _gemini_result(key, answer) if is_gemini else _openai_result(key, answer)
+                lines[is_gemini or bool(answer and answer.status == 200)].insert(0, json.dumps(line) + "\n")
+            batch.output, batch.errors = (
+                self.store("".join(each).encode()) if each else None for each in lines.values()
+            )
+            batch.state = state
 
     def __exit__(self, *_):
         self.closing.set()
@@ -91,11 +124,76 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self):
-        self.server.greetings.append(self.path)
-        self._whole(self.server.greeting)
+        path, batches = self.path.partition("?")[0], self.server.batches
+        shown = _gemini_batch if "/v1beta/" in path else _openai_batch
+        if found := re.search(r"(?:/v1|/download/v1beta)/files/(\w+)(?:/content|:download)$", path):
+            content = self.server.files.get(found[1])
+            self._whole(Answer(body=content, status=200 if content else 404))
+        elif path.endswith("/batches"):
+            listed = [shown(*each) for each in batches.items()]
+            self._whole(
+                Answer(
+                    body={"operations": listed} if "/v1beta/" in path else {"data": listed, "has_more": False}
+                )
+            )
+        elif "/batches/" in path:
+            name = path.rpartition("/")[2]
+            self._whole(Answer(body=shown(name, batches[name])) if name in batches else Answer(status=404))
+        else:
+            self.server.greetings.append(self.path)
+            self._whole(self.server.greeting)
+
+    def do_DELETE(self):
+        self.server.files.pop(self.path.rpartition("/")[2], None)
+        self._whole(Answer(body={"deleted": True}))
 
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        data = self.rfile.read(int(self.headers["Content-Length"]))
+        if self.path.endswith(("/files", "/resumed")):
+            self._upload(data)
+        elif self.path.endswith(("/batches", ":batchGenerateContent")):
+            self._start(json.loads(data))
+        else:
+            self._reply(json.loads(data))
+
+    def _upload(self, data):
+        if "/upload/" in self.path:
+            self.server.partial = b""
+            self._whole(Answer(body=b"{}", headers={"x-goog-upload-url": f"{self.server.url}/resumed"}))
+        elif command := self.headers["X-Goog-Upload-Command"]:
+            self.server.partial += data
+            name = self.server.store(self.server.partial) if "finalize" in command else ""
+            status = {"x-goog-upload-status": "final" if name else "active"}
+            self._whole(Answer(body={"file": {"name": f"files/{name}"}}, headers=status))
+        else:
+            form = email.message_from_bytes(
+                f"Content-Type: {self.headers['Content-Type']}\n\n".encode() + data
+            )
+            purpose, file = (part.get_payload(decode=True) for part in form.get_payload())
+            assert purpose == b"batch"
+            self._whole(Answer(body={"id": self.server.store(file)}))
+
+    def _start(self, body):
+        if gemini := body.get("batch"):
+            name, file = gemini["displayName"], gemini["inputConfig"]["fileName"].removeprefix("files/")
+        else:
+            name, file = body["metadata"]["name"], body["input_file_id"]
+        lines = [json.loads(line) for line in self.server.files[file].splitlines()]
+        key, content = ("key", "request") if gemini else ("custom_id", "body")
+        batch = Batch(name, {line[key]: Asked(self.path, {}, line[content], 0) for line in lines})
+        assert len(batch.asked) == len(lines) and all(
+            line.get("url") == body.get("endpoint") for line in lines
+        )
+        if isinstance(instead := self.server.starting(batch), Answer):
+            self._whole(instead)
+            return
+        self.server.batches[number := f"batch{len(self.server.batches)}"] = batch
+        if instead == "drop":
+            self.close_connection = True
+        else:
+            self._whole(Answer(body=(_gemini_batch if gemini else _openai_batch)(number, batch)))
+
+    def _reply(self, body):
         headers = {name.lower(): value for name, value in self.headers.items()}
         asked = Asked(self.path, headers, body, time.monotonic())
         self.server.asked.append(asked)
@@ -116,7 +214,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
 
     def _whole(self, answer):
-        data = json.dumps(answer.body or {"error": {"message": answer.text, "code": answer.status}}).encode()
+        body = answer.body or {"error": {"message": answer.text, "code": answer.status}}
+        data = body if isinstance(body, bytes) else json.dumps(body).encode()
         self._head(
             answer.status, {"Content-Type": "application/json", "Content-Length": len(data), **answer.headers}
         )
@@ -150,6 +249,7 @@ def _event(data):
     return f"data: {json.dumps(data)}\n\n"
 
 
+@cache
 def _openai(text, finish=None, usage=None):
     said = _event({"choices": [{"index": 0, "delta": {"content": text}, "finish_reason": finish}]})
     if not finish:
@@ -171,3 +271,36 @@ def _gemini(text, finish=None, usage=None):
         return _event({"promptFeedback": {"blockReason": finish[7:]}, "usageMetadata": counts})
     reason = {"stop": "STOP", "length": "MAX_TOKENS"}.get(finish, finish)
     return _event({"candidates": [{"finishReason": reason}], "usageMetadata": counts})
+
+
+def _openai_batch(number, batch):
+    files = {"output_file_id": batch.output, "error_file_id": batch.errors}
+    errors = batch.fault and {"data": [batch.fault]}
+    return {"id": number, "status": batch.state, "metadata": {"name": batch.name}, "errors": errors, **files}
+
+
+def _gemini_batch(number, batch):
+    state = {"in_progress": "running", "completed": "succeeded"}.get(batch.state, batch.state).upper()
+    output = {"output": {"responsesFile": f"files/{batch.output}"}} if batch.output else {}
+    metadata = {"displayName": batch.name, "state": f"BATCH_STATE_{state}", **output}
+    return {"name": f"batches/{number}", "metadata": metadata}
+
+
+def _openai_result(key, answer):
+    if not answer:
+        return {"custom_id": key, "response": None, "error": {"code": "batch_expired", "message": "expired"}}
+    usage = dict(zip(("prompt_tokens", "completion_tokens"), answer.usage or (1000, 100), strict=True))
+    choice = {"message": {"content": answer.text, "refusal": None}, "finish_reason": answer.finish}
+    body = (
+        {"choices": [choice], "usage": usage} if answer.status == 200 else {"error": {"message": answer.text}}
+    )
+    return {"custom_id": key, "response": {"status_code": answer.status, "body": body}, "error": None}
+
+
+def _gemini_result(key, answer):
+    if not answer or answer.status != 200:
+        code = {400: 3, 500: 13}[answer.status] if answer else 4
+        return {"key": key, "error": {"code": code, "message": answer.text if answer else "expired"}}
+    said = json.loads(_gemini("", answer.finish, answer.usage or (1000, 100)).removeprefix("data: "))
+    said["candidates"][0]["content"] = {"role": "model", "parts": [{"text": answer.text}]}
+    return {"key": key, "response": said}

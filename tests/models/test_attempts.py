@@ -67,7 +67,7 @@ def test_stubborn_loop_keeps_the_sound_part_and_takes_the_rest_from_the_witness(
 
 def test_short_reply_gets_more_room_and_then_regions(leaves, server, answer, text):
     server.say(answer(text[:99], "length"), answer(text[:120], "length"), *text.split("\n\n"))
-    reading = leaves.read()
+    reading = leaves.read(jobs=1)
     assert (reading.text, reading.finish, reading.flags) == (text, "stop", [])
     assert server.asked[1].body["max_tokens"] == 8192
     assert [reply.asked.partition(",")[0] for reply in reading.replies] == ["the page"] * 2 + [

@@ -171,7 +171,7 @@ def test_users_prompt_replaces_all(leaves, server, tmp_path, encoding):
 def test_by_line_keeps_each_lines_place_and_prior(leaves, server, answer, example_text):
     lines = example_text.split("\n")
     server.say(*lines)
-    reading = leaves.read(by="line", prior="witness")
+    reading = leaves.read(by="line", prior="witness", jobs=1)
     assert (reading.text, reading.flags) == (example_text, [])
     assert [line.polygon[0] for line in reading.lines[:2]] == [(20, 20), (20, 44)]
     assert all(f"-\n{line}\n-" in asked.prompt for line, asked in zip(lines, server.asked, strict=True))

@@ -40,7 +40,7 @@ def test_list_prices_apply_unless_the_model_is_ours(leaves, server, answer, text
 def test_lost_connection_fails_the_page_and_only_what_is_missing_is_asked_again(leaves, server, answer, text):
     first, second = text.split("\n\n")
     server.say(first, answer("scribe", fault="drop"))
-    run = leaves.run(by="region")
+    run = leaves.run(by="region", jobs=1)
     assert run.failed == 1 and "connection failed" in run.failures["a"]
     assert next(run.pages()).status == "failed" and not (leaves.out / "a.txt").exists()
     server.asked.clear()
@@ -55,13 +55,31 @@ def test_max_cost_is_never_passed_and_the_next_run_goes_on(leaves, server, text)
         leaves.add(name, text)
     estimate = leaves.run(dry_run=True, **PRICES)
     assert not server.asked and not server.greetings and not leaves.out.exists()
-    run = leaves.run(max_cost=5, **PRICES)
-    assert "--max-cost 5" in run.stopped and 2 < run.cost <= 5
+    run = leaves.run(max_cost=55, **PRICES)
+    assert "--max-cost 55" in run.stopped and 2 < run.cost <= 55
     assert (run.ok, run.failed, run.waiting) == (len(server.asked), 0, 6 - run.ok)
     assert leaves.run(dry_run=True, **PRICES).cost == pytest.approx(estimate.cost * run.waiting / 6)
     rest = leaves.run(**PRICES)
     assert (rest.ok, len(server.asked)) == (6, 6)
     assert estimate.cost == pytest.approx(run.cost + rest.cost, rel=0.25)
+
+
+@pytest.mark.parametrize(("limit", "sent"), [(10, 0), (60, 1)])
+def test_max_cost_holds_from_the_first_request_however_an_image_is_counted(
+    leaves, server, answer, text, limit, sent
+):
+    leaves.add("b", text)
+    server.say(answer(text, usage=(48_500, 200)))
+    run = leaves.run("openai:gpt-4o-mini", max_cost=limit, **PRICES)
+    assert len(server.asked) == run.ok == sent and run.cost <= limit and "might cost up to $52" in run.stopped
+
+
+def test_crops_of_a_page_are_asked_for_together(leaves, server, answer, example_text):
+    lines = example_text.split("\n")
+    together = threading.Barrier(len(lines), timeout=60)
+    server.answer = lambda asked: (together.wait(), answer(next(x for x in lines if x in asked.prompt)))[1]
+    reading = leaves.read(by="line", prior="witness")
+    assert [reply.text for reply in reading.replies] == reading.text.split("\n") == lines
 
 
 def test_max_cost_needs_prices(leaves):

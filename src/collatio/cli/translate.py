@@ -62,6 +62,9 @@ def translate(
     parallel: Parallels = None,
     no_image: Annotated[bool, _model("Send the text alone.", "--no-image")] = False,
     max_cost: MaxCost = None,
+    batch: Annotated[
+        bool, _model("Use the half-price batch API: submit now, and collect by running again.", "--batch")
+    ] = False,
     dry_run: Annotated[bool, _model("Estimate tokens and cost, and send nothing.", "--dry-run")] = False,
     jobs: Jobs = None,
     settings: SettingsFile = None,
@@ -94,6 +97,7 @@ def translate(
                 image=not no_image,
                 settings=settings,
                 max_cost=max_cost,
+                batch=batch,
                 dry_run=dry_run,
                 jobs=jobs,
                 progress=show,
@@ -111,6 +115,8 @@ def translate(
         print(_account(result, out))
     else:
         _print_text(result)
+    if result.deferred and not as_json:
+        print(printable(result.deferred), file=sys.stderr)
     if result.stopped:
         print(f"Stopped: {printable(result.stopped)}\n{RESUME}", file=sys.stderr)
         raise typer.Exit(1 if result.ok or result.flagged or result.tokens_in else 2)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from collatio.checks.collation import collate
-from collatio.engines.protocol import Composite, Desk, Named, Options, is_remote
+from collatio.engines.protocol import Composite, Desk, Named, Options, ended, is_remote
 from collatio.engines.witness import Witness
-from collatio.errors import EngineError
+from collatio.errors import Deferred, EngineError
 from collatio.page import Flag, Reading
 from collatio.sources import Scan
 
@@ -37,15 +37,19 @@ class Collated(Composite):
             engine.begin(private_folder)
 
     def end(self) -> str | None:
-        return " ".join(filter(None, [engine.end() for engine in self._inner])) or None
+        return ended(engine.end for engine in self._inner)
 
     def compose(self, scan: Scan, desk: Desk) -> Reading:
-        readings, faults = [], []
+        readings, faults, awaited = [], [], None
         for member in self._members:
             try:
                 readings.append(desk.reading(member, scan).model_copy(update={"engine": member.name}))
             except EngineError as error:
                 faults.append(f"{member.name} failed: {error}")
+            except Deferred as error:  # the other members' batches need not wait for this one's
+                awaited = error
+        if awaited:
+            raise awaited
         if not readings:
             raise EngineError("; ".join(faults))
         merged = desk.compute(collate, readings, self._witness.read(scan, desk))

@@ -1,11 +1,12 @@
 """What an engine is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
+from collatio.errors import StopError
 from collatio.page import Reading
 from collatio.settings import Definition, Tuning
 from collatio.sources import Scan
@@ -102,6 +103,19 @@ class Composite(ABC):
     def estimate(self, scan: Scan, desk: Desk) -> Reading:
         """A reading with no text, but the tokens and cost to expect. Nothing is sent."""
         return Reading(cost=0)
+
+
+def ended(ends: Iterable[Callable[[], str | None]]) -> str | None:
+    """Call each engine's `end`, though an earlier one says to stop."""
+    said, fault = [], None
+    for end in ends:
+        try:
+            said.append(end())
+        except StopError as error:
+            fault = fault or error
+    if fault:
+        raise fault
+    return " ".join(filter(None, said)) or None
 
 
 def is_remote(engine: Engine) -> bool:

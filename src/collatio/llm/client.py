@@ -1,17 +1,18 @@
 """Getting one reply out of a backend: in turn, within the cost limit, and again if the fault may pass."""
 
 import random
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
+from pathlib import Path
 
-from collatio.errors import EngineError, StopError
+from collatio.errors import EngineError, StopError, UsageError
+from collatio.llm.batch_services import service_of
+from collatio.llm.batches import Batches
 from collatio.llm.cost import Ledger, Prices
 from collatio.llm.faults import Transient, Unreachable
 from collatio.llm.journal import Journal
 from collatio.llm.pacing import POLL, Pace
-from collatio.llm.request import Backend, CutOff, Incoming, Request, Watch, tokens_in
+from collatio.llm.request import Backend, CutOff, Incoming, Request, Watch
 from collatio.page import Reply
 
 TRIES = 4
@@ -19,34 +20,65 @@ _TRIES_WHEN_BUSY = 10
 _FIRST_WAIT, _LONGEST_BACKOFF, _LONGEST_WAIT = 0.5, 30, 900  # seconds
 _QUEUED = 0.2  # a first word later than this share of the timeout has waited in the server's queue
 _GIVEN_UP_IN_A_ROW = 10
-_INPUT_MARGIN = 1.5
 
 
 class Client:
-    def __init__(self, backend: Backend, prices: Prices | None, timeout: float, jobs: int | None) -> None:
-        self.prices = prices
+    def __init__(
+        self, backend: Backend, prices: Prices | None, timeout: float, jobs: int | None, batch: bool = False
+    ) -> None:
+        self._service, self._batch = service_of(backend), batch
+        if batch and not self._service:
+            raise UsageError("--batch needs an engine with a batch API: openai:MODEL or gemini:MODEL")
+        self._batch_prices = prices.in_batch() if prices else None
+        self.prices = self._batch_prices if batch else prices
+        self._batches: Batches | None = None
         self.most_at_once = min(jobs or backend.slots[1], 1 if backend.slots[1] == 1 else 1024)
         self._backend, self._timeout = backend, timeout
         self._pace = Pace(jobs or backend.slots[0], self.most_at_once)
         self._given_up = 0
-        self._undercount: float | None = None  # the most by which the server's count has exceeded ours
-        self._first = threading.Lock()
+
+    def begin(self, private: Path) -> None:
+        """Even a run that sends no batches collects those of earlier runs, so as not to pay twice."""
+        if self._service and (self._batch or (private / "batches").is_dir()):
+            self._batches = Batches(self._service, private, self._batch_prices)
+            self._batches.collect()
+
+    def end(self) -> str | None:
+        """Sends the last batch, and says what is awaited. Raises StopError if waiting will not help."""
+        batches, self._batches = self._batches, None
+        return batches.close() if batches else None
 
     def ask(self, request: Request, asked: str, watch: Watch, journal: Journal, ledger: Ledger) -> Reply:
-        """`asked` names the attempt. Raises EngineError if this page must fail, and StopError if all must."""
+        """`asked` names the attempt. Raises EngineError if this page must fail, and StopError if all must.
+
+        Raises Deferred if the reply will come from a batch.
+        """
         key = request.key(asked)
         if reply := journal.find(key):
             return reply
+        blank = Reply(key=key, asked=asked)
+        if self._batches and (reply := self._batches.reply(blank, journal, ledger)):
+            return reply
+        try:
+            if not self._batch:
+                return self._insist(request, blank, watch, journal, ledger)
+            if not self._batches:
+                raise StopError("batches serve only `transcribe` and `translate`")
+            raise self._batches.defer(request, blank, journal, ledger)
+        except StopError as error:
+            ledger.stop(str(error))
+            raise
+
+    def _insist(
+        self, request: Request, blank: Reply, watch: Watch, journal: Journal, ledger: Ledger
+    ) -> Reply:
         failures = 0.0
         for count in range(_TRIES_WHEN_BUSY):
             try:
-                with self._pace.slot(ledger.go_on), self._calibrating(ledger):
-                    reply = self._send(request, Reply(key=key, asked=asked), watch, journal, ledger)
+                with self._pace.slot(ledger.go_on):
+                    reply = self._send(request, blank.model_copy(), watch, journal, ledger)
                 self._given_up = 0
                 return reply
-            except StopError as error:
-                ledger.stop(str(error))
-                raise
             except Transient as error:
                 fault = error
             failures += not fault.overload or isinstance(fault, Unreachable)
@@ -59,18 +91,8 @@ class Client:
             ledger.stop(f"{self._given_up} pages in a row got no reply: {fault}")
         raise EngineError(f"{fault}, {count + 1} times")
 
-    @contextmanager
-    def _calibrating(self, ledger: Ledger) -> Iterator[None]:
-        """Models count an image very differently, so under a cost limit the first request goes alone."""
-        with self._first:
-            if ledger.limit is not None and self._undercount is None:
-                yield
-                return
-        yield
-
     def _send(self, request: Request, reply: Reply, watch: Watch, journal: Journal, ledger: Ledger) -> Reply:
-        counted = request.tokens_in * _INPUT_MARGIN * (self._undercount or 1)
-        most = self.prices.of(counted, request.max_tokens) if self.prices else 0
+        most = self.prices.most(request) if self.prices else 0
         ledger.hold(most)
         sent_at, silence = time.monotonic(), list[float]()
 
@@ -100,7 +122,8 @@ class Client:
             raise
         finally:
             if billed := billed or bool(incoming.text):
-                self._fill(reply, request, incoming)
+                incoming.fill(reply, request.tokens_in)
+                reply.cost = self.prices.of(reply.tokens_in, reply.tokens_out) if self.prices else None
             try:
                 if billed:
                     journal.add(reply)
@@ -113,15 +136,6 @@ class Client:
             raise StopError(f"{fault}, and asks for a wait of {fault.wait:.0f} seconds")
         if fault.overload:
             self._pace.overloaded(sent_at, fault.wait or 0)
-
-    def _fill(self, reply: Reply, request: Request, incoming: Incoming) -> None:
-        # JSON can carry half of a surrogate pair, which no file can hold.
-        reply.text = incoming.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        reply.finish, reply.reason = incoming.finish, incoming.reason
-        reply.estimated = incoming.usage is None
-        reply.tokens_in, reply.tokens_out = incoming.usage or (request.tokens_in, tokens_in(reply.text))
-        reply.cost = self.prices.of(reply.tokens_in, reply.tokens_out) if self.prices else None
-        self._undercount = max(self._undercount or 1, reply.tokens_in / max(1, request.tokens_in))
 
 
 def _sleep(seconds: float, ledger: Ledger) -> None:

@@ -1,14 +1,19 @@
 """What requests cost, and the limit on a run's spending."""
 
+import re
 import threading
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from collatio.errors import StopError, UsageError
 from collatio.llm.pacing import POLL
-from collatio.llm.request import Backend
+from collatio.llm.request import Backend, Request
 from collatio.page import Reply
 from collatio.settings import NAME, Tuning
+
+# The most that an image counts, whatever its size. GPT-4o mini, the dearest known, reaches 48,169.
+_ANY_IMAGE, _KNOWN_IMAGE = 50_000, 4096
+_COUNTS_KNOWN = re.compile(r"gpt-4\.1|gpt-4o(?!-mini)", re.IGNORECASE)  # though they have no family
 
 
 @dataclass(frozen=True)
@@ -18,16 +23,32 @@ class Prices:
     input: float = 0
     output: float = 0
     page: float = 0
+    any_image: int = _ANY_IMAGE  # tokens
 
     def of(self, tokens_in: float, tokens_out: float) -> float:
         return (tokens_in * self.input + tokens_out * self.output) / 1e6 + self.page
 
+    def in_batch(self) -> "Prices":
+        return replace(self, input=self.input / 2, output=self.output / 2, page=self.page / 2)
 
-def prices_of(backend: Backend, model: str, tuning: Tuning) -> Prices | None:
+    def most(self, request: Request) -> float:
+        return self.of(request.most_tokens_in(self.any_image), request.max_tokens)
+
+
+def prices_of(backend: Backend, model: str, tuning: Tuning, has_family: bool) -> Prices | None:
     """The user's, else the maker's list prices, else nothing on this machine, else unknown."""
+    prices = _prices(backend, model, tuning)
+    return (
+        replace(prices, any_image=_KNOWN_IMAGE)
+        if prices and (has_family or _COUNTS_KNOWN.search(model))
+        else prices
+    )
+
+
+def _prices(backend: Backend, model: str, tuning: Tuning) -> Prices | None:
     given = (tuning.price_input, tuning.price_output, tuning.price_page)
     if any(price is not None for price in given):
-        return Prices(*(price or 0 for price in given))
+        return Prices(given[0] or 0, given[1] or 0, given[2] or 0)
     if backend.provider and (listed := _listed(model, backend.provider)):
         return listed
     return None if backend.remote else Prices()
@@ -95,7 +116,10 @@ class Ledger:
         with self._changed:
             while self.limit is not None and self._charged + sum(self._held) + most > self.limit:
                 if not self._held:
-                    self.stop(f"the next request might take the cost past --max-cost {self.limit:g}")
+                    self.stop(
+                        f"the next request might cost up to ${most:.2g}, "
+                        f"and take the run past --max-cost {self.limit:g}"
+                    )
                 self.go_on()
                 self._changed.wait(POLL)
             self.go_on()
@@ -107,7 +131,25 @@ class Ledger:
             if reply:
                 # A server may go on writing, and billing, after we have hung up.
                 self._charged += most if reply.estimated else reply.cost or 0
-                self.cost = None if self.cost is None or reply.cost is None else self.cost + reply.cost
-                self.tokens_in += reply.tokens_in
-                self.tokens_out += reply.tokens_out
+                self.count(reply)
             self._changed.notify_all()
+
+    def commit(self, most: float) -> bool:
+        """Charge for a request whose reply will not come in this run, if the limit allows it."""
+        with self._changed:
+            self.go_on()
+            fits = self.limit is None or self._charged + sum(self._held) + most <= self.limit
+            self._charged += most * fits
+            return fits
+
+    def charge(self, cost: float) -> None:
+        """For what earlier runs sent in batches."""
+        with self._changed:
+            self._charged += cost
+
+    def count(self, reply: Reply) -> None:
+        """Into the totals that are shown. The limit has been charged apart."""
+        with self._changed:
+            self.cost = None if self.cost is None or reply.cost is None else self.cost + reply.cost
+            self.tokens_in += reply.tokens_in
+            self.tokens_out += reply.tokens_out

@@ -24,9 +24,11 @@ _RETRY_DELAY = re.compile(r'"retryDelay": "(\d+(?:\.\d+)?)s"')
 class Transient(Exception):
     """The same request may work later. `overload` means that we ask too much at once."""
 
-    def __init__(self, cause: str, wait: float | None = None, overload: bool = False) -> None:
+    def __init__(
+        self, cause: str, wait: float | None = None, overload: bool = False, status: int | None = None
+    ) -> None:
         super().__init__(cause)
-        self.wait, self.overload = wait, overload
+        self.wait, self.overload, self.status = wait, overload, status
 
 
 class Unreachable(Transient):
@@ -37,9 +39,13 @@ class Unwelcome(StopError):
     """The key is bad, or the server sends us elsewhere."""
 
 
+class Missing(StopError):
+    """The server has no such model, batch or file."""
+
+
 def complaint(status: int, body: object, headers: Mapping[str, str], key: str) -> Exception:
     whole = json.dumps(body, default=str)
-    said = f"{status}: {without_key(_message(body), key)}"
+    said = f"{status}: {without_key(message_of(body), key)}"
     if status == 401 or _BAD_KEY.search(whole):
         return Unwelcome(f"the server refuses the key ({status})")  # its own words quote part of the key
     if status == 402 or _SPENT.search(whole):
@@ -48,13 +54,14 @@ def complaint(status: int, body: object, headers: Mapping[str, str], key: str) -
         return Unwelcome(f"the server redirects, which is not followed ({status})")
     if _BLIND.search(whole):
         return Blind(f"the model takes no images ({said})")
-    if status in (403, 404):
-        cause = "this key may not use the model" if status == 403 else "the server has no such model or path"
-        return StopError(f"{cause} ({said})")
+    if status == 403:
+        return StopError(f"this key may not use the model ({said})")
+    if status == 404:
+        return Missing(f"the server has no such model or path ({said})")
     if status == 413 or (status in (400, 500) and _TOO_LARGE.search(whole)):
         return TooLarge(f"the request is too large for the model ({said})")
     if status in (408, 409, 429) or status >= 500:
-        return Transient(f"the server answered {said}", _wait(headers, whole), status in (429, 503))
+        return Transient(f"the server answered {said}", _wait(headers, whole), status in (429, 503), status)
     return Rejected(f"the server answered {said}")
 
 
@@ -63,7 +70,7 @@ def without_key(text: str, key: str) -> str:
     return " ".join((text.replace(key, "[key]") if key else text).split())[:300]
 
 
-def _message(body: object) -> str:
+def message_of(body: object) -> str:
     for name in ("error", "message", "detail"):
         body = body.get(name, body) if isinstance(body, dict) else body
     return str(body)

@@ -1,6 +1,7 @@
 """The replies for a page that is not finished yet, so that an interrupted page is not paid for twice."""
 
 import os
+import threading
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,7 +15,8 @@ class Journal:
     """A line of JSON for each reply. Without a path it is kept in memory."""
 
     def __init__(self, path: Path | None = None) -> None:
-        self._path = path
+        self._path, self._turn = path, threading.Lock()
+        self.name = path.stem if path else ""
         self.replies: list[Reply] = []
         for line in path.read_bytes().split(b"\n") if path and path.exists() else []:
             with suppress(ValidationError):  # a crash leaves half a line
@@ -27,7 +29,7 @@ class Journal:
         self.replies.append(reply)
         if self._path:
             try:
-                with self._path.open("ab") as file:
+                with self._turn, self._path.open("ab") as file:
                     file.write(b"\n" + reply.model_dump_json().encode())
                     file.flush()
                     os.fsync(file.fileno())

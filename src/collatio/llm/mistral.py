@@ -1,7 +1,5 @@
 """Mistral OCR. It takes no prompt and does not stream, so a whole answer counts as a normal stop."""
 
-from typing import Any
-
 from collatio.llm.compatible import Compatible
 from collatio.llm.request import Incoming, Request
 
@@ -10,9 +8,8 @@ class Mistral(Compatible):
     def _send(self, request: Request, incoming: Incoming) -> None:
         # Unless asked to set them apart, it leaves tables, headers and footers in the text.
         document = {"type": "image_url", "image_url": request.data_url}
-        body = {"model": self._address.model, "document": document, **request.extra}
-        answer: Any = self._sdk.post("/ocr", body=body, cast_to=object)
-        page = answer["pages"][0]
+        body = {"model": self.address.model, "document": document, **request.extra}
+        page = self._whole("/ocr", body)["pages"][0]
         text = page["markdown"]
         for table in page.get("tables") or []:
             text = text.replace(f"[{table['id']}]({table['id']})", table["content"])

@@ -1,12 +1,10 @@
 """Ollama's own chat endpoint. Its OpenAI-like one cannot widen the context, which pages overflow."""
 
 import json
-from typing import Any
 
-from collatio.llm.compatible import Compatible
+from collatio.llm.compatible import Compatible, lines_of
 from collatio.llm.faults import Transient
 from collatio.llm.request import Incoming, Request
-from collatio.llm.server import CHECK_TIMEOUT
 
 _LEAST_CONTEXT = 16_384
 
@@ -15,11 +13,9 @@ class Ollama(Compatible):
     _context = _LEAST_CONTEXT
 
     def _greet(self) -> None:
-        self._sdk.get("/api/tags", cast_to=object, options={"timeout": CHECK_TIMEOUT})
+        self._whole("/api/tags")
 
     def _send(self, request: Request, incoming: Incoming) -> None:
-        from openai import Stream
-
         # Each change of context reloads the model, so it only grows, and by doubling.
         while self._context < request.tokens_in + request.max_tokens:
             self._context *= 2
@@ -28,7 +24,7 @@ class Ollama(Compatible):
         options |= {"repeat_penalty": 1.2 if request.against_repeats else 1, **extra.pop("options", {})}
         user = {"role": "user", "content": request.prompt, "images": [request.base64] * bool(request.image)}
         body = {
-            "model": self._address.model,
+            "model": self.address.model,
             "messages": [{"role": "system", "content": request.system}] * bool(request.system) + [user],
             "stream": True,
             "think": False,
@@ -36,10 +32,8 @@ class Ollama(Compatible):
             **({"format": request.schema} if request.schema else {}),
             **extra,
         }
-        with self._sdk.post(
-            "/api/chat", body=body, cast_to=object, stream=True, stream_cls=Stream[Any]
-        ) as stream:
-            for chunk in map(json.loads, filter(None, stream.response.iter_lines())):
+        with self._exchange("/api/chat", body) as response:
+            for chunk in map(json.loads, lines_of(response)):
                 if "error" in chunk:
                     raise Transient(f"the server broke off: {self._safe(chunk['error'])}")
                 incoming.add(chunk.get("message", {}).get("content", ""))

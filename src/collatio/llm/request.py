@@ -8,13 +8,15 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 from collatio.errors import EngineError
-from collatio.page import Finish
+from collatio.page import Finish, Reply
 
 Json = dict[str, Any]
 Watch = Callable[[str], bool]  # given the reply so far, says whether to cut it off
 
 MAX_REPLY = 500_000  # characters
 _LONGEST_TOKEN = 24  # characters on average, even in a rule of dashes
+_DEAREST_PATCH = 2.5  # tokens: OpenAI's smallest models count 2.46 for each
+_TEMPLATE = 256  # tokens that a chat template may add
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,12 @@ class Request:
     @property
     def tokens_in(self) -> int:
         return self.image_tokens + tokens_in(self.system + self.prompt)
+
+    def most_tokens_in(self, any_image: int) -> int:
+        """No tokeniser makes more tokens than bytes. `any_image` is what even a small image may count."""
+        text = f"{self.system}{self.prompt}{self.schema or ''}"
+        image = max(any_image, round(_DEAREST_PATCH * self.image_tokens)) if self.image else 0
+        return len(text.encode(errors="replace")) + _TEMPLATE + image
 
     def key(self, attempt: str) -> str:
         """Leaves out the budget, which moves with the witness's weights."""
@@ -96,6 +104,12 @@ class Incoming:
 
     def end(self, finish: Finish, reason: str) -> None:
         self.finish, self.reason = finish, reason
+
+    def fill(self, reply: Reply, expected_in: int) -> None:
+        # JSON can carry half of a surrogate pair, which no file can hold.
+        reply.text = self.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        reply.finish, reply.reason, reply.estimated = self.finish, self.reason, self.usage is None
+        reply.tokens_in, reply.tokens_out = self.usage or (expected_in, tokens_in(reply.text))
 
 
 class TooLarge(EngineError):

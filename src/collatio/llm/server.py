@@ -17,30 +17,30 @@ class Server(ABC):
     def __init__(self, address: Address, timeout: float) -> None:
         self.remote = address.remote
         self.provider, self.slots = KINDS[address.kind].provider, KINDS[address.kind].slots
-        self._address, self._timeout = address, timeout
+        self.address, self.timeout = address, timeout
 
     def check(self) -> None:
         try:
-            with self._faults():
+            with self.faults():
                 self._greet()
         except Unreachable as error:
-            raise UsageError(f"{self._address.url}: {error}. Is the server running?") from None
+            raise UsageError(f"{self.address.url}: {error}. Is the server running?") from None
         except Unwelcome as error:
-            variable = self._address.key_variables[0]
-            raise UsageError(f"{self._address.url}: {error}. Check the address and {variable}.") from None
+            variable = self.address.key_variables[0]
+            raise UsageError(f"{self.address.url}: {error}. Check the address and {variable}.") from None
         except (StopError, Transient, EngineError):
             return  # not every server or key may list the models, and a busy server is there all the same
 
     def send(self, request: Request, incoming: Incoming) -> None:
-        with self._faults():
+        with self.faults():
             self._send(request, incoming)
 
-    def _http_options(self) -> dict[str, Any]:
+    def http_options(self) -> dict[str, Any]:
         """An image goes to the server named alone: by no redirect, nor by a proxy if that is local."""
-        return {"follow_redirects": False, "trust_env": not self._address.is_loopback}
+        return {"follow_redirects": False, "trust_env": not self.address.is_loopback}
 
     @contextmanager
-    def _faults(self) -> Iterator[None]:
+    def faults(self) -> Iterator[None]:
         import httpx2
 
         try:
@@ -55,12 +55,12 @@ class Server(ABC):
                     raise Unreachable(f"the connection failed ({self._safe(cause)})") from None
             if isinstance(error, ValueError | LookupError | TypeError | AttributeError | RecursionError):
                 raise Transient(
-                    f"the reply is not in {self._address.kind}'s form ({self._safe(error)})"
+                    f"the reply is not in {self.address.kind}'s form ({self._safe(error)})"
                 ) from None
             raise
 
     def _safe(self, said: object) -> str:
-        return without_key(str(said), self._address.key())
+        return without_key(str(said), self.address.key())
 
     @abstractmethod
     def _greet(self) -> None:
@@ -69,6 +69,6 @@ class Server(ABC):
     @abstractmethod
     def _send(self, request: Request, incoming: Incoming) -> None: ...
 
-    @abstractmethod
     def _fault(self, error: Exception) -> Exception | None:
-        """What one of the SDK's own exceptions means."""
+        """What one of an SDK's own exceptions means."""
+        return None

@@ -5,10 +5,10 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Set
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from collatio.errors import EngineError, InputError
+from collatio.errors import Deferred, EngineError, InputError
 from collatio.llm import Ledger
 from collatio.page import Flag, Layer, Page, Reply, Span
 from collatio.translation import guards, ink, latin
@@ -37,6 +37,7 @@ class _Part:
     flags: list[Flag] = field(default_factory=list)
     replies: list[Reply] = field(default_factory=list)
     reused: bool = False
+    awaited: bool = False  # from a batch
 
 
 def in_order(
@@ -67,7 +68,7 @@ class Renderer:
         self._translator, self._choice, self._unit, self._language = translator, choice, unit, language
 
     def outcomes(self, pages: Iterable[Page]) -> Generator[Outcome, None, None]:
-        """For each page that has text. Raises StopError once no further page can be finished."""
+        """For each page that has text and awaits no batch. Raises StopError once no more can be finished."""
         model = self._translator.model
         parts: list[_Part] = []
         for passage, shares in in_order(self._parts, self._passages(pages), model.at_once, model.ledger):
@@ -76,7 +77,8 @@ class Renderer:
                     continue
                 parts.append(part)
                 if piece.end >= len(piece.page.text.rstrip()):
-                    yield self._outcome(piece.page, parts)
+                    if not any(part.awaited for part in parts):
+                        yield self._outcome(piece.page, parts)
                     parts = []
 
     def estimate(self, pages: Iterable[Page]) -> tuple[int, int, int]:
@@ -110,6 +112,8 @@ class Renderer:
             return passage, stored
         try:
             rendering = self._translator.translate(passage, self._choice)
+        except Deferred:
+            return passage, [replace(part, awaited=True) for part in _shares(passage, key, [])]
         except EngineError as error:
             return passage, _shares(passage, key, [(UNTRANSLATED, str(error))])
         if rendering.fault:

@@ -27,6 +27,7 @@ class Translated(Summary):
     cost: float | None = 0  # US dollars spent by this run; None if a price is unknown
     dry_run: bool = False  # then the tokens and the cost are those to expect
     stopped: str | None = None  # why the run ended with pages still waiting
+    deferred: str | None = None  # what is awaited from batches
     text: str | None = None
     layers: dict[str, Layer] = Field(default_factory=dict)
 

@@ -41,6 +41,7 @@ def translate(
     image: bool = True,
     settings: Where | None = None,
     max_cost: float | None = None,
+    batch: bool = False,
     dry_run: bool = False,
     jobs: int | None = None,
     progress: Callable[[Translated], object] = lambda _: None,
@@ -50,7 +51,8 @@ def translate(
 
     A workspace's pages get a layer each, and the folder `out` gets the texts. Calling it again pays only for
     passages that have changed. A page that fails is counted in the result, and the others go on. A bad key,
-    a spent quota or `max_cost` ends the run early, with the cause in `stopped`.
+    a spent quota or `max_cost` ends the run early, with the cause in `stopped`. With `batch` the
+    requests go to the half-price batch API, and a later call collects the replies: see `deferred`.
     """
     reach, folder = Reach(source, page), None if out is None else Path(out).expanduser()
     target, language = code_of(to, "--to"), code_of(lang, "--lang") if lang else None
@@ -66,6 +68,7 @@ def translate(
             "pipeline": pipeline,
             "by": by,
             "corrector": corrector,
+            "batch": batch,
             "dry-run": dry_run,
         }
         asked |= {"dictionary": dictionary, "parallel": parallel}
@@ -85,7 +88,13 @@ def translate(
     choice = choice_of(pipeline or "P1")
     sent = reach.pages(lambda *_: None, margin=1)
     model = Assistant(
-        engine, reach.workspace or [reach.path], sent, settings=settings, max_cost=max_cost, jobs=jobs
+        engine,
+        reach.workspace or [reach.path],
+        sent,
+        settings=settings,
+        max_cost=max_cost,
+        jobs=jobs,
+        batch=batch or None,
     )
     translator = Translator(
         model,
@@ -106,7 +115,14 @@ def translate(
             result.cost = prices.of(result.tokens_in, result.tokens_out) + (requests - 1) * prices.page
     else:
         translator.load()
+        model.begin()
         _keep(renderer.outcomes(_written(reach, result, 1)), reach, folder, result, model.ledger, progress)
+        try:
+            result.deferred = model.end()
+        except StopError as error:
+            result.stopped = result.stopped or str(error)
+        if result.deferred and result.waiting and result.text:
+            result.text = ""  # with pages missing it would pass for the whole
     return result
 
 

@@ -69,14 +69,15 @@ class Assistant:
         private = about.private if isinstance(about, Workspace) else cache_folder()
         self.admit([private] if isinstance(about, Workspace) else about, pages)
 
-        self.prices = prices_of(self._backend, model, tuned)
+        self.prices = prices_of(self._backend, model, tuned, self._family.is_known)
         self.ledger = Ledger.within(max_cost, priced=self.prices is not None)
         self.images = Images(self._family, private / "iiif")
         self.sees = True  # until it has refused an image
-        self._client = Client(self._backend, self.prices, tuned.timeout, jobs)
+        self._client = Client(self._backend, self.prices, tuned.timeout, jobs, tuned.batch)
+        self.prices = self._client.prices  # halved for a batch
         self.at_once = self._client.most_at_once
         self._extra = self._family.extra.get(kind, {}) | tuned.extra
-        self._folder, self._takes_schema = private / "answers", True
+        self._private, self._folder, self._takes_schema = private, private / "answers", True
         # The address is left out: a new port must cost nothing.
         self.settings = json.dumps([kind, model, self._extra, self._family.temperature], sort_keys=True)
 
@@ -91,6 +92,13 @@ class Assistant:
     def check(self) -> None:
         """Raises UsageError unless the model can be reached or loaded, and takes the key."""
         self._backend.check()
+
+    def begin(self) -> None:
+        """For a caller that can wait for batches: `ask` may then raise Deferred, and `end` must follow."""
+        self._client.begin(self._private)
+
+    def end(self) -> str | None:
+        return self._client.end()
 
     def request(self, prompt: str, image: Cut | None, max_tokens: int) -> Request:
         family = self._family

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from collatio.checks import Evidence, LoopWatch, Verdict, ending, judge
+from collatio.engines.models.cutting import Cut
 from collatio.engines.models.family import Family
 from collatio.engines.models.parsing import parse
 from collatio.engines.protocol import Desk
@@ -26,7 +27,13 @@ class Part:
     request: Request
     evidence: Evidence
     most_tokens: int
+    cut: Cut
     lines: tuple[Line, ...] = ()  # the witness's, if this is not the whole page
+
+
+@dataclass
+class Judged(Verdict):
+    reply: str = ""  # as it came
 
 
 def most_tokens(family: Family, is_line: bool) -> int:
@@ -56,7 +63,7 @@ class Asker:
     desk: Desk
     journal: Journal
 
-    def best(self, part: Part) -> Verdict:
+    def best(self, part: Part) -> Judged:
         request, temperatures = part.request, list(LOOP_TEMPERATURES)
         verdicts = [self._attempt(part, request, "first attempt")]
         has_widened = False
@@ -78,11 +85,11 @@ class Asker:
             verdicts[-1].notes.append(f"{part.name} was read again: {asked}")
         return max(verdicts, key=merit)
 
-    def _attempt(self, part: Part, request: Request, asked: str) -> Verdict:
+    def _attempt(self, part: Part, request: Request, asked: str) -> Judged:
         loops = LoopWatch(part.evidence, lambda text: parse(text, self.family.parser).text)
         watch = loops if self.guards else lambda _: False
         reply = self.client.ask(request, f"{part.name}, {asked}", watch, self.journal, self.desk.ledger)
-        return self._verdict(reply, part.evidence)
+        return Judged(**vars(self._verdict(reply, part.evidence)), reply=reply.text)
 
     def _verdict(self, reply: Reply, evidence: Evidence) -> Verdict:
         text, notes, fault = parse(reply.text, self.family.parser)
@@ -108,7 +115,7 @@ def merit(verdict: Verdict) -> tuple[bool, int]:
     return not verdict.flags, verdict.kept
 
 
-def joined(parts: list[Part], verdicts: list[Verdict], separator: str) -> tuple[Verdict, list[Line]]:
+def joined(parts: list[Part], verdicts: list[Judged], separator: str) -> tuple[Verdict, list[Line]]:
     """The verdict on a page from those on its parts, and its lines where a part is one line."""
     whole, lines = Verdict(""), []
     for part, verdict in zip(parts, verdicts, strict=True):

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from collatio.engines.models.family import Family
-from collatio.engines.models.original import original
+from collatio.engines.models.original import decoded, original
 from collatio.imaging import MAX_PIXELS
-from collatio.imaging.picture import Pixels
+from collatio.imaging.picture import Pixels, halvings
 from collatio.page import Line, Point, Reading
 from collatio.settings.tuning import Unit
 from collatio.sources import Scan
@@ -19,11 +19,14 @@ _MOST_LINES = 20  # in one region, so that a page of one column can be split too
 _MARGIN = 0.15  # of a line's height
 _LEAST_SIDE, _LONGEST_ASPECT = 32, 150  # Qwen's processors refuse anything thinner
 _QUALITY = 92
+_TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
 
 class Cut(NamedTuple):
     image: bytes
     tokens: int
+    size: tuple[int, int] = (0, 0)  # as sent
+    frame: tuple[int, int] = (0, 0)  # of the turned source, where this is a whole page
 
 
 def groups(witness: Reading, unit: Unit) -> list[list[Line]]:
@@ -41,14 +44,19 @@ def groups(witness: Reading, unit: Unit) -> list[list[Line]]:
 
 def cut_page(scan: Scan, family: Family, rotation: int, as_it_is: bool = False) -> Cut:
     """`as_it_is` says that the file is known to be sound, and that nothing is to be done to its pixels."""
-    if as_it_is and not rotation and (found := original(scan)):
-        data, size = found
-        if _scale(*size, family, whole=True) == 1 and min(size) >= _least_side(*size):
-            return Cut(data, _tokens(*size, family))
     # Decoders halve an image almost for free, which is allowed if three quarters of the wanted area remain.
-    wanted = min(family.max_pixels, (family.long_side or MAX_PIXELS) ** 2)
-    pixels = scan.load(grey=False, max_pixels=min(MAX_PIXELS, 3 * wanted)).pixels
-    return _encoded(np.rot90(pixels, -rotation // 90), family, whole=True)
+    most = min(MAX_PIXELS, 3 * min(family.max_pixels, (family.long_side or MAX_PIXELS) ** 2))
+    image = None
+    if as_it_is and (found := original(scan)):
+        data, frame = found
+        if not rotation and _scale(*frame, family, whole=True) == 1 and min(frame) >= _least_side(*frame):
+            return Cut(data, _tokens(*frame, family), frame, frame)
+        image = decoded(data, halvings(frame, most))
+    if image is None:
+        picture = scan.load(grey=False, max_pixels=most)
+        image, frame = _for_opencv(picture.pixels), picture.size
+    cut = _encoded(cv2.rotate(image, _TURNS[rotation]) if rotation else image, family, whole=True)
+    return cut._replace(frame=frame[::-1] if rotation % 180 else frame)
 
 
 def cut_parts(scan: Scan, family: Family, rotation: int, parts: list[list[list[Point]]]) -> list[Cut]:
@@ -57,7 +65,7 @@ def cut_parts(scan: Scan, family: Family, rotation: int, parts: list[list[list[P
     zoom = picture.pixels.shape[1] / picture.size[0]
     pixels = np.ascontiguousarray(np.rot90(picture.pixels, -rotation // 90))
     outlines = ([np.array(line, np.float32) * zoom for line in part] for part in parts)
-    return [_encoded(_crop(pixels, lines), family, whole=False) for lines in outlines]
+    return [_encoded(_for_opencv(_crop(pixels, lines)), family, whole=False) for lines in outlines]
 
 
 def _crop(pixels: Pixels, lines: list[np.typing.NDArray[np.float32]]) -> Pixels:
@@ -99,22 +107,22 @@ def _tokens(width: int, height: int, family: Family) -> int:
     return patches if family.image_tokens is None else family.image_tokens
 
 
-def _encoded(pixels: Pixels, family: Family, whole: bool) -> Cut:
-    height, width = pixels.shape[:2]
+def _for_opencv(pixels: Pixels) -> cv2.typing.MatLike:
+    return cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
+
+
+def _encoded(image: cv2.typing.MatLike, family: Family, whole: bool) -> Cut:
+    height, width = image.shape[:2]
     scale = _scale(width, height, family, whole)
-    image: cv2.typing.MatLike = np.ascontiguousarray(pixels)
     if scale != 1:
         width, height = (max(1, int(side * scale + 1e-6)) for side in (width, height))
-        image = cv2.resize(
-            image, (width, height), interpolation=cv2.INTER_AREA if scale < 0.5 else cv2.INTER_CUBIC
-        )
+        way = cv2.INTER_AREA if scale < 0.5 else cv2.INTER_LINEAR if scale < 1 else cv2.INTER_CUBIC
+        image = cv2.resize(image, (width, height), interpolation=way)
     least = _least_side(width, height)
     if min(width, height) < least:
         image = cv2.copyMakeBorder(
             image, 0, max(0, least - height), 0, max(0, least - width), cv2.BORDER_REPLICATE
         )
     # Encoding afresh also leaves the file's metadata at home.
-    data = cv2.imencode(".jpg", cv2.cvtColor(image, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, _QUALITY])[
-        1
-    ]
-    return Cut(data.tobytes(), _tokens(width, height, family))
+    data = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, _QUALITY])[1]
+    return Cut(data.tobytes(), _tokens(width, height, family), (width, height))

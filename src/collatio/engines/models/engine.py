@@ -1,24 +1,37 @@
 """A model as an engine: what it is sent for a page, and how its replies become one reading."""
 
 import json
+import re
+from pathlib import Path
+from typing import NamedTuple
 
 from collatio.checks import Evidence, Verdict, can_read
+from collatio.engines.models import layout
 from collatio.engines.models.attempts import Asker, Part, budget, expected_tokens, joined, merit, most_tokens
+from collatio.engines.models.crew import Crew
 from collatio.engines.models.cutting import Cut, cut_page, cut_parts, groups
 from collatio.engines.models.family import Family
 from collatio.engines.models.prior import Prior
 from collatio.engines.models.prompting import Prompter
 from collatio.engines.preprocessed import filtered
-from collatio.engines.protocol import Composite, Desk, Options
+from collatio.engines.protocol import Composite, Desk, Options, ended
 from collatio.engines.witness import Witness, is_blank
 from collatio.errors import EngineError, UsageError
 from collatio.llm import Backend, Client, Request, TooLarge, prices_of
-from collatio.page import Line, Reading
+from collatio.page import Line, Reading, Reply
 from collatio.settings.tuning import Unit
 from collatio.sources import Scan
 from collatio.text.alignment import split_like
 
 _TOLD = {"preprocess", "guards", "ablation", "period", "max_tokens", "max_pixels"}  # in a paper's methods
+
+
+class _Read(NamedTuple):
+    verdict: Verdict
+    lines: list[Line]  # where each part was one
+    reply: str = ""  # where the page went whole
+    cut: Cut | None = None
+    rotation: int = 0
 
 
 class Model(Composite):
@@ -35,7 +48,9 @@ class Model(Composite):
         wants_prior = tuning.prior and tuning.ablation != "no-prior"
         self._prior = Prior(tuning.prior or "", options, self._witness) if wants_prior else None
         self._inner = self._prior.composite if self._prior else None
-        self._client = Client(backend, prices_of(backend, model, tuning), tuning.timeout, options.jobs)
+        prices = prices_of(backend, model, tuning, family.is_known)
+        self._client = Client(backend, prices, tuning.timeout, options.jobs, tuning.batch)
+        self._crew = Crew(self._client.most_at_once - 1)
 
         self.remote = backend.remote or self._witness.remote or bool(self._prior and self._prior.remote)
         self.at_once = self._client.most_at_once + (self._inner.at_once if self._inner else 0)
@@ -43,7 +58,7 @@ class Model(Composite):
         self.priced = self._client.prices is not None and is_prior_priced
         # Neither the address nor the witness's weights are here: a new port or release must cost nothing.
         prompt = self._prompter.prompt("line" if options.lines else self._unit, "" if self._prior else None)
-        shape = family.model_dump(exclude={"pattern", "note", "extra"}, exclude_defaults=True)
+        shape = family.model_dump(exclude={"pattern", "note", "extra", "pixel_boxes"}, exclude_defaults=True)
         asked = [kind, model, shape, self._extra, prompt, tuning.preprocess, tuning.guards, options.lines]
         self._settings = json.dumps(asked, sort_keys=True)
         given = tuning.model_dump(include=_TOLD, exclude_defaults=True)
@@ -58,18 +73,27 @@ class Model(Composite):
         if self._inner:
             self._inner.check()
 
+    def begin(self, private_folder: Path) -> None:
+        self._client.begin(private_folder)
+        if self._inner:
+            self._inner.begin(private_folder)
+
+    def end(self) -> str | None:
+        return ended([self._client.end, *([self._inner.end] if self._inner else [])])
+
     def compose(self, scan: Scan, desk: Desk) -> Reading:
         witness = self._witnessed(scan, desk)
         if witness is None:
             return Reading(cost=0, notes=["the leaf bears no ink, and was not sent"])
         reading = Reading(prompt=self._prompter.source, notes=[self._family.note] * bool(self._family.note))
         prior = self._prior.text(scan, desk, reading.notes) if self._prior else None
-        journal = desk.journal(self, scan)
+        journal, read = desk.journal(self, scan), None
         try:
             if prior is None and self._tuning.ablation == "no-image":
                 raise EngineError("there is no prior, and without the image nothing is left to send")
             asker = Asker(self._client, self._family, self._tuning.guards, desk, journal)
-            verdict, reading.lines = self._read(scan, asker, witness, prior)
+            read = self._read(scan, asker, witness, prior)
+            verdict, reading.lines = read.verdict, read.lines
             reading.text, reading.finish, reading.flags = verdict.text, verdict.finish, verdict.flags
             reading.notes += dict.fromkeys(verdict.notes)
         except EngineError as error:
@@ -81,7 +105,11 @@ class Model(Composite):
         reading.lines = reading.lines or [
             Line(text=line) for line in reading.text.split("\n") if line.strip()
         ]
-        reading.replies = journal.replies
+        if read and read.cut and not self._is_line:
+            layout.place(reading, read.reply, self._family, read.cut)
+            if reading.regions or read.rotation:
+                reading.size, reading.rotation = read.cut.frame, read.rotation
+        reading.replies = sorted(journal.replies, key=_place_of)
         reading.tokens_in = sum(reply.tokens_in for reply in journal.replies)
         reading.tokens_out = sum(reply.tokens_out for reply in journal.replies)
         reading.cost = sum(reply.cost or 0 for reply in journal.replies) if self._client.prices else None
@@ -91,7 +119,9 @@ class Model(Composite):
         """The check is no part of the settings, so that a new one costs no new reply."""
         is_due = self._checks and known.replies and not known.error
         if is_due and known.checked_by != self._witness.stamp(scan):
-            return self._witness.checked(known, scan, desk)
+            checked = self._witness.checked(known, scan, desk)
+            has_layout = self._unit == "page" and any(layout.is_told(reply.text) for reply in known.replies)
+            return layout.restored(checked, known) if has_layout else checked
         return known
 
     def estimate(self, scan: Scan, desk: Desk) -> Reading:
@@ -117,12 +147,19 @@ class Model(Composite):
         witness = self._witness.read(scan, desk)
         return None if is_blank(scan, witness, desk) else witness
 
-    def _read(
-        self, scan: Scan, asker: Asker, witness: Reading, prior: str | None
-    ) -> tuple[Verdict, list[Line]]:
-        def by(unit: Unit) -> tuple[Verdict, list[Line]]:
-            parts = self._parts(scan, asker.desk, witness, prior, unit)
-            return joined(parts, [asker.best(part) for part in parts], "\n" if unit == "line" else "\n\n")
+    def _read(self, scan: Scan, asker: Asker, witness: Reading, prior: str | None) -> _Read:
+        def by(unit: Unit, turn: int = 0) -> _Read:
+            parts = self._parts(scan, asker.desk, witness, prior, unit, turn)
+            verdicts = self._crew.map(asker.best, parts)
+            verdict, lines = joined(parts, verdicts, "\n" if unit == "line" else "\n\n")
+            if parts[0].lines:
+                return _Read(verdict, lines)
+            # A witness that reads the page knows which way is up.
+            if not (turn or can_read(witness)) and (asked := layout.turn_asked(verdicts[0].reply)):
+                turned = by(unit, asked)
+                turned.verdict.notes.append(f"the page was turned by {asked} degrees, as the model asked")
+                return turned
+            return _Read(verdict, lines, verdicts[0].reply, parts[0].cut, turn or _rotation(witness))
 
         if self._unit != "page" or not self._tuning.guards or len(groups(witness, "region")) < 2:
             return by(self._unit)
@@ -131,14 +168,16 @@ class Model(Composite):
         except TooLarge:
             return by("region")
         # A server that never says why it stops would not say so for the regions either.
-        lacks_text = any(flag.kind in ("filled", "gap") for flag in whole[0].flags)
-        if whole[0].finish != "length" or not (whole[0].reason or lacks_text):
+        lacks_text = any(flag.kind in ("filled", "gap") for flag in whole.verdict.flags)
+        if whole.verdict.finish != "length" or not (whole.verdict.reason or lacks_text):
             return whole
         split = by("region")
-        split[0].notes.append("the page was read again by region")
-        return max(whole, split, key=lambda each: merit(each[0]))
+        split.verdict.notes.append("the page was read again by region")
+        return max(whole, split, key=lambda each: merit(each.verdict))
 
-    def _parts(self, scan: Scan, desk: Desk, witness: Reading, prior: str | None, unit: Unit) -> list[Part]:
+    def _parts(
+        self, scan: Scan, desk: Desk, witness: Reading, prior: str | None, unit: Unit, turn: int = 0
+    ) -> list[Part]:
         grouped = [] if unit == "page" else groups(witness, unit)
         if not grouped and unit == "line" and self._family.parser == "verbatim":
             raise EngineError("no lines were found, and this model reads only lines")
@@ -149,9 +188,8 @@ class Model(Composite):
             outlines = [[line.polygon for line in group] for group in grouped]
             cuts = desk.compute(cut_parts, shown, self._family, witness.rotation, outlines)
         else:
-            rotation = witness.rotation if can_read(witness) else 0
             as_it_is = self._tuning.guards and self._tuning.preprocess == "raw"  # the witness has decoded it
-            cuts = [desk.compute(cut_page, shown, self._family, rotation, as_it_is)]
+            cuts = [desk.compute(cut_page, shown, self._family, turn or _rotation(witness), as_it_is)]
         if not grouped:
             return [
                 self._part("the page", "line" if self._is_line else "page", cuts[0], witness, None, prior)
@@ -183,4 +221,13 @@ class Model(Composite):
             top_p=family.top_p,
             extra=self._extra,
         )
-        return Part(name, request, evidence, most, tuple(lines or ()))
+        return Part(name, request, evidence, most, cut, tuple(lines or ()))
+
+
+def _rotation(witness: Reading) -> int:
+    return witness.rotation if can_read(witness) else 0
+
+
+def _place_of(reply: Reply) -> int:
+    """The number of the region or line that it is for, or 0. Replies come in any order."""
+    return int(found[1]) if (found := re.match(r"\w+ (\d+)", reply.asked)) else 0

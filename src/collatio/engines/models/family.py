@@ -31,6 +31,7 @@ class Family(BaseModel):
     text_first: bool = False
     as_system: bool = False
     parser: Parser = "plain"
+    pixel_boxes: bool = False  # its boxes count pixels of the image sent, and not thousandths
 
     max_pixels: int = 5_000_000
     min_pixels: int = 0
@@ -48,6 +49,10 @@ class Family(BaseModel):
     reasons: bool = False  # it takes no temperature
     adjustable: bool = True  # asking again in another way can change its answer
     extra: dict[str, dict[str, JsonValue]] = {}  # by kind of server
+
+    @property
+    def is_known(self) -> bool:
+        return bool(self.pattern)
 
 
 @cache

@@ -3,6 +3,8 @@
 import io
 from pathlib import Path
 
+import cv2
+import numpy as np
 from PIL import ExifTags, Image
 
 from collatio.sources import Scan
@@ -11,6 +13,7 @@ _MAX_BYTES = 4 * 2**20
 _START, _SCAN, _END = b"\xff\xd8", b"\xff\xda", b"\xff\xd9"
 _BASELINE = 0xC0
 _NEEDED = {_BASELINE, 0xC4, 0xDB, 0xDD, 0xEE}  # the frame, its tables, and Adobe's note on its colours
+_HALVED = (0, cv2.IMREAD_REDUCED_GRAYSCALE_2, cv2.IMREAD_REDUCED_GRAYSCALE_4, cv2.IMREAD_REDUCED_GRAYSCALE_8)
 
 
 def original(scan: Scan) -> tuple[bytes, tuple[int, int]] | None:
@@ -31,3 +34,8 @@ def original(scan: Scan) -> tuple[bytes, tuple[int, int]] | None:
         if image.mode not in ("L", "RGB") or image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
             return None
         return b"".join([_START, *segments, data[at:end], _END]), image.size
+
+
+def decoded(data: bytes, halvings: int) -> cv2.typing.MatLike | None:
+    """What `original` gave, with no copy made on the way. Grey stays grey, which is a third of the work."""
+    return cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_ANYCOLOR | _HALVED[min(halvings, 3)])
