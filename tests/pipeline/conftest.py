@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 import time
@@ -52,6 +53,12 @@ class Desk:
     def texts(self):
         paths = self.out.rglob("*.txt")
         return {path.relative_to(self.out).as_posix()[:-4]: path.read_text("utf-8") for path in paths}
+
+    def files(self, out=None):
+        """All that a user sees of a workspace, but for how long each reading took."""
+        out = out or self.out
+        paths = [path for path in out.rglob("*") if path.is_file() and ".collatio" not in path.parts]
+        return {p.relative_to(out): re.sub(r'"seconds":[\d.]+', "", p.read_text("utf-8")) for p in paths}
 
     def page(self, name):
         return collatio.Workspace(self.out).page(name)

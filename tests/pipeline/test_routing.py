@@ -229,3 +229,18 @@ def test_the_type_of_a_page(second, kind, writing, expected):
     ]
     witness = Reading(lines=lines, regions=[Region(), Region(kind=kind)], writing=writing)
     assert kind_of(witness, "other").type == expected
+
+
+@pytest.mark.parametrize("budget", [0.4, "$2.5"])
+def test_shards_spend_a_budget_as_a_single_run_does(shelf, server, answer, budget):
+    server.say(answer(shelf.texts["p1"]))
+    cheap = shelf.files("cheap", p0=None, p1=None, p4=None)
+    options = {"escalate": shelf.engine(), "budget": budget, "price_page": 1, "guards": False}
+    for _ in range(2):
+        costs = [shelf.route(cheap, shard=f"{number}/3", **options).cost for number in (2, 3, 1)]
+        assert len(server.asked) == 2 and costs[:2] == [0, 0]
+    overview, routes = collatio.status(shelf.out), [shelf.page(name).route for name in shelf.texts]
+    assert (overview.cost, list(overview.for_person)) == (2, ["p0"])
+    shelf.out = shelf.root / "single"
+    shelf.route(cheap, **options)
+    assert routes == [shelf.page(name).route for name in shelf.texts]

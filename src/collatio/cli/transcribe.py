@@ -8,13 +8,12 @@ import typer
 
 import collatio
 from collatio.cli.engines import SettingsFile
-from collatio.cli.status import AsJson, describe, printable
+from collatio.cli.status import AsJson, describe, listed, printable, spent_on
 from collatio.errors import WorkspaceError
 
 if TYPE_CHECKING:
     from collatio.pipeline.run import Run
 
-_LISTED = 20
 _RESUME = "Finished pages are saved. Run the same command to go on."
 
 
@@ -24,6 +23,10 @@ def _model(text: str, *names: str, **more: Any) -> Any:
 
 def _routing(text: str) -> Any:
     return typer.Option(help=text, rich_help_panel="Routing")
+
+
+def _cluster(text: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel="Clusters", **more)
 
 
 def transcribe(
@@ -81,6 +84,10 @@ def transcribe(
     ] = False,
     max_cost: Annotated[float | None, _model("Stop before this run spends more, in US dollars.")] = None,
     dry_run: Annotated[bool, _model("Estimate tokens and cost, and send nothing.", "--dry-run")] = False,
+    shard: Annotated[str | None, _cluster("Read only part K of N, such as 2/8.", metavar="K/N")] = None,
+    slurm: Annotated[
+        bool, _cluster("Submit the run as an array of jobs, as collatio.toml describes them.", "--slurm")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Read scans into text. Running the same command again finishes what is left."""
@@ -105,6 +112,8 @@ def transcribe(
                 preprocess=preprocess,
                 settings=settings,
                 restricted=restricted,
+                shard=shard,
+                slurm=slurm,
                 prior=prior,
                 ablation=ablation,
                 by=by,
@@ -131,12 +140,10 @@ def transcribe(
     if run.stopped:
         print(f"Stopped: {printable(run.stopped)}\n{_RESUME}", file=sys.stderr)
         raise typer.Exit(1 if run.waiting + run.failed < run.total else 2)
-    raise typer.Exit(1 if run.failed or (run.waiting and not dry_run) else 0)
+    raise typer.Exit(1 if run.failed or (run.waiting and not (dry_run or run.submitted)) else 0)
 
 
 def _account(run: "Run", out: Path) -> str:
-    from collatio.cli.progress import dollars
-
     rows = [describe(run)]
     if run.reused:
         rows.append(f"{run.reused:,} had been read before.")
@@ -145,15 +152,14 @@ def _account(run: "Run", out: Path) -> str:
         rows.append(printable(run.deferred))
     if run.expected_cer is not None:
         rows.append(f"About {run.expected_cer:.1%} of the characters are expected to be wrong.")
-    rows += [
-        printable(f"For a person: {name}: {why}") for name, why in list(run.for_person.items())[:_LISTED]
-    ]
-    if len(run.for_person) > _LISTED:
-        rows.append(f"For a person: {len(run.for_person) - _LISTED:,} more; --json lists all")
+    rows += listed("For a person", run.for_person)
+    if run.submitted:
+        count, array = len(run.submitted), run.submitted[0].partition("_")[0]
+        rows.append(f"Submitted {count:,} job{'s' * (count != 1)} to SLURM as {array}.")
+        return "\n".join([*rows, f"Follow them with: collatio status {out}"])
     if strays := len(run.passed_over):
         rows.append(f"Passed over {strays:,} other file{'s' * (strays != 1)}; --json lists them.")
-    cost = "an unknown cost (set price_input and price_output)" if run.cost is None else dollars(run.cost)
-    spent = f"{run.tokens_in:,} tokens in and {run.tokens_out:,} out, for {cost}"
+    spent = f"{run.tokens_in:,} tokens in and {run.tokens_out:,} out, for {spent_on(run.cost)}"
     if run.dry_run:
         return "\n".join([*rows, f"Expect about {spent}. Nothing was sent."])
     return "\n".join([*rows, *[f"Used {spent}."] * bool(run.tokens_in or run.cost), f"The text is in {out}"])

@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock
-
 from collatio.engines import Composite, Engine, Named
 from collatio.errors import Deferred, EngineError, StopError, WorkspaceError
 from collatio.llm import Journal, Ledger
@@ -19,6 +17,7 @@ from collatio.pipeline.sitting import Sitting
 from collatio.pipeline.task import attempt, cause_of, failure, made_with, reading_key
 from collatio.pipeline.workers import Result
 from collatio.sources import Scan
+from collatio.workspace.locks import locked
 
 _GRACE = 20  # seconds that an interrupted run waits for replies that it has to pay for
 
@@ -73,12 +72,7 @@ class ComposingJob(Job):
     def _claimed(self, scan: Scan) -> Iterator[None]:
         """A second run on the same workspace waits for this page, where it would pay for it again."""
         path = self.folder / f"{_short(scan.name)}.lock"
-        try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            lock = FileLock(path).acquire()
-        except OSError as error:
-            raise WorkspaceError(f"{self.folder}: cannot be written ({error.strerror})") from error
-        with lock:
+        with locked(path, wait=-1):
             yield
         with suppress(OSError):  # whoever comes later finds the record
             path.unlink()

@@ -1,13 +1,12 @@
 """Spending each tier's budget on the pages where most errors should be saved."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
 import numpy as np
-from filelock import FileLock, Timeout
 
 from collatio.errors import EngineError, RecordError
 from collatio.llm import Journal
@@ -21,30 +20,28 @@ from collatio.pipeline.run import Run
 from collatio.pipeline.sitting import Sitting
 from collatio.settings.plan import PERSON, Tier
 from collatio.workspace import Summary
+from collatio.workspace.locks import Held, locked
 
 _PASSED_OVER = 10  # pages too dear for what is left of a budget, after which it counts as spent
 _FAILED = "failed"  # the key of the step that sends a page to a person whatever the budget
 
 
 def spend_budgets(sitting: Sitting, job: RoutedJob, run: Run) -> None:
-    """Call when every page has had its first reading."""
-    with _alone(sitting):
-        _Escalation(sitting, job, run).carry_out()
+    """Call when every page has had its first reading, and within `alone` if the plan has tiers."""
+    _Escalation(sitting, job, run).carry_out()
 
 
 @contextmanager
-def _alone(sitting: Sitting) -> Iterator[None]:
+def alone(sitting: Sitting) -> Iterator[None]:
     """Two runs on one workspace must not each spend the same budget."""
-    lock = FileLock(sitting.workspace.private / "budget.lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        sitting.report("Waiting for another run, which is spending this workspace's budget.")
-        lock.acquire()
-    try:
+    lock = partial(locked, sitting.workspace.private / "budget.lock", across_nodes=True)
+    with ExitStack() as held:
+        try:
+            held.enter_context(lock(wait=0))
+        except Held:
+            sitting.report("Waiting for another run, which is spending this workspace's budget.")
+            held.enter_context(lock(wait=-1))
         yield
-    finally:
-        lock.release()
 
 
 class _Escalation:
@@ -56,7 +53,7 @@ class _Escalation:
         self.charged = job.ledger.charged
         # A budget is the workspace's, so the pages of other runs count too.
         self.routed, self.sent = set(self.scans), dict[str, set[str]]()
-        self.spent: dict[str, float] = Counter()
+        self.spent = defaultdict[str, float](float)
         for page in readable_pages(sitting.workspace) if self.plan.escalate else ():
             for step in job.lineup.route_of(page):
                 if step.key.startswith(TIER):

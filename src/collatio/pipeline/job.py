@@ -24,6 +24,7 @@ class Outcome(NamedTuple):
     reused: bool = False  # an earlier run made it
     supporting: Sequence[Reading] = ()
     route: Sequence[Step] | None = None  # None from a run that does no routing
+    mark: str = ""  # for the ledger
 
 
 class Job:
@@ -32,6 +33,7 @@ class Job:
     def __init__(self, workspace: Workspace, named: Named, pool: Pool, has_metadata: bool) -> None:
         self.workspace, self.named, self.pool, self._has_metadata = workspace, named, pool, has_metadata
         self._pickled: dict[int, bytes] = {}
+        self.mark: Callable[[Scan], str] = lambda _: ""
 
     def do(self, scan: Scan, rank: int, save: Callable[[Outcome], None]) -> None:
         save(self.in_worker(self.named, scan, rank, *recall(self.workspace.page(scan.name), scan)))
@@ -71,7 +73,7 @@ class Job:
                 page.digest, page.stamp = outcome.digest, scan.stamp
             page.source = scan.source
 
-        return self.workspace.update(scan.name, change)
+        return self.workspace.update(scan.name, change, outcome.mark)
 
     def account(self, run: Run) -> None:
         """Bring the run's tokens, cost and cause of stopping up to date."""

@@ -3,23 +3,38 @@
 from collections.abc import Sequence
 from itertools import chain
 
+from collatio.engines import Composite, Named, is_remote
+from collatio.page import Document
 from collatio.sources import Scan
 from collatio.workspace import Workspace
 from collatio.workspace.restriction import MARK, mark, readable_pages, refuse
 
-__all__ = ["MARK", "mark", "readable_pages", "refuse_if_restricted"]
+__all__ = ["MARK", "admit", "mark", "readable_pages"]
 
 
-def refuse_if_restricted(engine: str, scans: Sequence[Scan], workspace: Workspace, by: str | None) -> None:
-    """For an engine that is remote. `by` names an option or setting that restricts the whole run."""
-    places = [place for scan in scans for place in (scan.source.location, scan.document.location)]
-    documents = {scan.document.location: scan.document for scan in scans}
-    # The workspace remembers a table of metadata that this run was not given.
-    earlier = (
-        page.document
-        for page in readable_pages(workspace)
-        if page.document and page.document.location in documents
-    )
-    refuse(
-        f"{engine}, or its prior,", [*places, workspace.path / MARK], chain(documents.values(), earlier), by
-    )
+def admit(
+    engines: Sequence[Named],
+    scans: Sequence[Scan],
+    workspace: Workspace,
+    by: str | None,
+    dry_run: bool,
+    among: Sequence[str] | None = None,
+) -> None:
+    """Raises UsageError if an engine may not have these pages, and only then asks whether each is ready.
+
+    `by` names an option or setting that restricts the whole run. `among` are the pages whose records may
+    hold a restriction, if not all the workspace's.
+    """
+    if remote := next((named for named in engines if is_remote(named.engine)), None):
+        documents = {scan.document.location: scan.document for scan in scans}
+        places = [*(scan.source.location for scan in scans), *documents, str(workspace.path / MARK)]
+        # The workspace remembers a table of metadata that this run was not given.
+        earlier = (
+            Document(location=brief.document, title=brief.title, rights=brief.rights)
+            for brief in workspace.briefs(workspace.names() if among is None else among)
+            if brief.rights and brief.document in documents
+        )
+        refuse(f"{remote.name}, or its prior,", places, chain(documents.values(), earlier), by)
+    for named in engines:
+        if isinstance(named.engine, Composite) and not dry_run:
+            named.engine.check()

@@ -34,10 +34,13 @@ class RoutedJob(ComposingJob):
     def __init__(self, sitting: Sitting, lineup: Lineup) -> None:
         super().__init__(sitting, lineup.first)
         self.lineup = lineup
-        self._styles = styles_of(sitting.scans, lineup.plan.styles, sitting.workspace, sitting.report)
+        self.take_on(sitting)
         self.orders: dict[str, Step] = {}
         self.standings: dict[str, Standing] = {}
         self.awaited: set[str] = set()  # pages whose escalation waits for a batch
+
+    def take_on(self, sitting: Sitting) -> None:
+        self._styles = styles_of(sitting.scans, self.lineup.plan.styles, sitting.workspace, sitting.report)
 
     def engine_for(self, scan: Scan, desk: PageDesk) -> Named:
         return self._first(scan, self._witnessed(scan, desk))[0]

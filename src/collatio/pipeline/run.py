@@ -22,6 +22,7 @@ class Run(Summary):
     dry_run: bool = False  # then the tokens and the cost are those to expect
     stopped: str | None = None  # why the run ended with pages still waiting
     deferred: str | None = None  # what is awaited from a batch, in a sentence
+    submitted: list[str] = Field(default_factory=list)  # the ids of the jobs handed to SLURM
     stage: str = ""  # in a report of progress, what is being done other than the first reading
     escalated: dict[str, int] = Field(default_factory=dict)  # pages by engine, sent now or earlier
     for_person: dict[str, str] = Field(default_factory=dict)  # why each page waits for a person

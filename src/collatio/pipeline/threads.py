@@ -24,11 +24,11 @@ def work_through(
     stopping, turn = threading.Event(), threading.Lock()
     ended: SimpleQueue[BaseException | None] = SimpleQueue()
 
-    def save(scan: Scan, outcome: Outcome) -> None:
+    def save(scan: Scan, mark: str, outcome: Outcome) -> None:
         with turn:
             if stopping.is_set():
                 raise StopError  # we may have ended its worker ourselves: the page is not at fault
-            run.count(job.save(scan, outcome))
+            run.count(job.save(scan, outcome._replace(mark=mark)))
             run.reused += outcome.reused
             job.account(run)
             progress(run)
@@ -42,7 +42,7 @@ def work_through(
                         return
                     rank, scan = queue.popleft()
                 try:
-                    job.do(scan, rank, partial(save, scan))
+                    job.do(scan, rank, partial(save, scan, job.mark(scan)))
                 except Deferred:
                     with turn:
                         job.account(run)

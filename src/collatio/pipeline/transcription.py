@@ -8,19 +8,24 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from collatio.engines import Composite, Named, Options, is_remote
-from collatio.errors import StopError, UsageError
+from collatio.engines import Named, Options
+from collatio.errors import UsageError
 from collatio.llm import Ledger
-from collatio.pipeline import restriction
-from collatio.pipeline.job import Job
+from collatio.pipeline import passes, restriction
+from collatio.pipeline.cluster.submitting import check_slurm, submit
 from collatio.pipeline.lineup import Lineup, is_priced
+from collatio.pipeline.reporting import Reporter
+from collatio.pipeline.restriction import admit as admit
 from collatio.pipeline.run import Run
+from collatio.pipeline.sharding import Part, Shard, shard_of, task_of
 from collatio.pipeline.sitting import Sitting
-from collatio.pipeline.workers import Pool, cores
+from collatio.pipeline.workers import Pool
 from collatio.settings import NAME, Definition, load, tuning_of
 from collatio.settings.plan import Quantity, plan_of
+from collatio.settings.slurm import slurm_of
 from collatio.sources import Listing, Scan, apply_metadata, find
 from collatio.workspace import Workspace
+from collatio.workspace.jobs import JobReport
 
 PathLike = str | os.PathLike[str]
 
@@ -43,6 +48,8 @@ def transcribe(
     jobs: int | None = None,
     settings: PathLike | None = None,
     restricted: bool = False,
+    shard: str | tuple[int, int] | None = None,
+    slurm: bool | Mapping[str, object] = False,
     max_cost: float | None = None,
     dry_run: bool = False,
     progress: Callable[[Run], None] | None = None,
@@ -55,6 +62,9 @@ def transcribe(
     or "person", for the pages that need them most, within `budget` (0.2 of the pages, or "$5") or until the
     expected CER is down to `target`. `plan` is a file that may say all this, and choose engines by page.
 
+    `shard`, such as "2/8", reads one part of the pages. `slurm` submits all the parts as jobs and returns at
+    once; it may be a mapping, which is laid over the `[slurm]` table of the settings.
+
     A page that fails is recorded and counted in the result, and the others go on. `progress` is called
     at the start and after each page, and `report` with each warning. `tuning` is any of an engine's
     settings in `collatio.toml`, such as `prior`, `by` or `preprocess`. A bad key, a spent quota or
@@ -63,6 +73,12 @@ def transcribe(
     """
     configured, workspace = load(settings), Workspace(out)
     planned = plan_of(plan, engine, escalate, budget, target)
+    wanted = None if shard is None else Shard.parse(shard)
+    cluster = slurm_of(planned.slurm or configured.slurm, slurm) if slurm or slurm == {} else None
+    if cluster and wanted:
+        raise UsageError(f"--slurm divides the pages itself: leave out --shard, and set shards in {NAME}")
+    if cluster and not dry_run:
+        check_slurm()
     definitions = configured.engines | planned.engines
     options = options_of(lang or planned.lang, lines or planned.lines, jobs, definitions, tuning)
     lineup = Lineup(planned, options)
@@ -76,55 +92,31 @@ def transcribe(
         plan: planned.restricted,
     }
     by = next((str(cause) for cause, holds in restrictions.items() if holds), None)
-    admit(lineup.engines, scans, workspace, by, dry_run)
-    scans = scans if dry_run else enrolled(scans, workspace)
+    # The server of a job is not there yet to be asked.
+    admit(lineup.engines, scans, workspace, by, dry_run or bool(cluster and cluster.server))
+    scans = whole = scans if dry_run else enrolled(scans, workspace)
     if by and not dry_run:
         restriction.mark(workspace)
-    with closing(Pool(min(jobs or cores(), cores(), len(scans)))) as pool:
+    part, job = None, JobReport()
+    if wanted:
+        scans = [scan for scan in whole if shard_of(scan.name, wanted.of) == wanted.number]
+        part = Part(lambda: whole)
+        job = JobReport(shard=wanted.number, shards=wanted.of, task=task_of(whole, planned, options))
+    with closing(Pool.of(jobs, len(scans))) as pool:
         sitting = Sitting(
             workspace, scans, pool, bool(metadata), max_cost, progress or (lambda _: None), report
         )
         run = sitting.tally(scans)
         run.passed_over, run.dry_run = listing.passed_over, dry_run
-        _read(sitting, lineup, run)
+        if dry_run:
+            passes.foresee(sitting, lineup, run)
+        elif cluster:
+            submit(sitting, lineup, cluster, run)
+        else:
+            reporter = Reporter(workspace, job)
+            with reporter.reporting():
+                passes.read(sitting, lineup, run, reporter, part)
     return run
-
-
-def _read(sitting: Sitting, lineup: Lineup, run: Run) -> None:
-    if lineup.is_routed or isinstance(lineup.first.engine, Composite):
-        _compose(sitting, lineup, run)
-    elif not run.dry_run:
-        job = Job(sitting.workspace, lineup.first, sitting.pool, sitting.has_metadata)
-        sitting.work(job, lineup.engines, sitting.scans, run)
-    # Only a model's replies show whether anything was bought at an unknown price.
-    unpriced = [each.engine for each in lineup.engines if not is_priced(each.engine)]
-    if any(run.dry_run or not isinstance(engine, Composite) for engine in unpriced):
-        run.cost = None
-
-
-def _compose(sitting: Sitting, lineup: Lineup, run: Run) -> None:
-    # The built-in reader alone should not wait for these to load.
-    from collatio.pipeline.composing import ComposingJob
-    from collatio.pipeline.escalation import spend_budgets
-    from collatio.pipeline.estimate import estimate
-    from collatio.pipeline.routing import RoutedJob
-
-    job = RoutedJob(sitting, lineup) if lineup.is_routed else ComposingJob(sitting, lineup.first)
-    if run.dry_run:
-        estimate(job, lineup, sitting.scans, run)
-        return
-    composites = [each.engine for each in lineup.engines if isinstance(each.engine, Composite)]
-    for engine in composites:
-        engine.begin(sitting.workspace.private)
-    sitting.work(job, lineup.engines, sitting.scans, run)
-    if isinstance(job, RoutedJob) and not (run.stopped or run.waiting):
-        spend_budgets(sitting, job, run)
-    for engine in composites:
-        try:
-            if awaited := engine.end():
-                run.deferred = f"{run.deferred or ''} {awaited}".strip()
-        except StopError as error:
-            run.stopped = run.stopped or str(error)
 
 
 def options_of(
@@ -149,19 +141,9 @@ def listing_of(inputs: PathLike | Sequence[PathLike], pages: str | None, workspa
     return listing
 
 
-def admit(
-    engines: Sequence[Named], scans: Sequence[Scan], workspace: Workspace, by: str | None, dry_run: bool
-) -> None:
-    """Raises UsageError if an engine may not have these pages, and only then asks whether each is ready."""
-    if remote := next((named for named in engines if is_remote(named.engine)), None):
-        restriction.refuse_if_restricted(remote.name, scans, workspace, by)
-    for named in engines:
-        if isinstance(named.engine, Composite) and not dry_run:
-            named.engine.check()
-
-
 def enrolled(scans: Sequence[Scan], workspace: Workspace) -> list[Scan]:
-    return [replace(scan, name=name) for name, scan in zip(workspace.enrol(scans), scans, strict=True)]
+    named = zip(workspace.enrol(scans), scans, strict=True)
+    return [scan if name == scan.name else replace(scan, name=name) for name, scan in named]
 
 
 def check_limit(max_cost: float | None, engines: Sequence[Named]) -> None:

@@ -30,9 +30,8 @@ _THREAD_VARIABLES = (
 
 def cores() -> int:
     """Those that this process may use, which on a cluster are fewer than the machine has."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(count, int(os.environ.get("SLURM_CPUS_PER_TASK") or count))  # not every cluster binds a job
 
 
 class Worker:
@@ -89,6 +88,10 @@ class Pool:
         self._changed = threading.Condition()
         self._closed = False
 
+    @classmethod
+    def of(cls, jobs: int | None, pages: int) -> "Pool":
+        return cls(max(1, min(jobs or cores(), cores(), pages)))
+
     def call(self, rank: int, function: Callable[..., Result], *arguments: object) -> Result:
         with self._changed:
             insort(self._waiting, rank)
@@ -117,7 +120,9 @@ class Pool:
 
 
 def _serve() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    # Ctrl-C and a scheduler's warnings reach every process, and are the parent's to handle.
+    for name in {"SIGINT", "SIGTERM", "SIGUSR2"} & set(dir(signal)):
+        signal.signal(getattr(signal, name), signal.SIG_IGN)
     # Whatever a library prints must not get into the replies.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)

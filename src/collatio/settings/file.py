@@ -8,6 +8,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from collatio.errors import UsageError
+from collatio.settings.slurm import Slurm
 from collatio.settings.tuning import Tuning, explain
 
 NAME = "collatio.toml"
@@ -23,6 +24,7 @@ class Settings(BaseModel):
 
     restricted: bool = False
     engines: dict[str, Definition] = {}
+    slurm: Slurm | None = None
 
 
 Kind = TypeVar("Kind", bound=Settings)

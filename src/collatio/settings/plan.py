@@ -87,8 +87,8 @@ class Rule(BaseModel):
     engine: Names = Field(min_length=1)
 
     def fits(self, kind: Kind) -> bool:
-        conditions = zip((self.type, self.script, self.style), kind, strict=True)
-        return all(not wanted or found in wanted for wanted, found in conditions)
+        asked: list[Sequence[str]] = [self.type, self.script, self.style]
+        return all(not wanted or found in wanted for wanted, found in zip(asked, kind, strict=True))
 
 
 class Tier(BaseModel):

@@ -63,7 +63,7 @@ def explain(error: ValidationError, model: type[BaseModel]) -> str:
         return f"{place}: keys stay in the environment; give the variable's name as key_env"
     if fault["type"] != "extra_forbidden":
         return f"{place}: {fault['msg'].removeprefix('Value error, ')}"
-    if len(path) > 1:  # within one of a list or table of tables
-        model = get_args(model.model_fields[path[0]].annotation)[-1]
+    if len(path) > 1:  # within a table, or one of a list or table of tables
+        model = next(kind for kind in get_args(model.model_fields[path[0]].annotation) if kind is not str)
     known = list(model.model_fields)
     return f"{place}: no such setting; use {' or '.join(get_close_matches(last.lower(), known) or known)}"

@@ -2,6 +2,6 @@
 
 from collatio.workspace.names import Applicant
 from collatio.workspace.store import Workspace
-from collatio.workspace.summary import Summary, status
+from collatio.workspace.summary import Overview, Summary, status
 
-__all__ = ["Applicant", "Summary", "Workspace", "status"]
+__all__ = ["Applicant", "Overview", "Summary", "Workspace", "status"]

@@ -3,42 +3,33 @@
 import os
 import time
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import zlib
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from collatio.workspace import locks
 
-from collatio.errors import WorkspaceError
-
-_LOCK_WAIT = 600  # seconds
+_PAGE_LOCKS = 256
+_ABANDONED = 3600  # seconds, after which a half-written file can be no living run's
 _REPLACE_TRIES = 20
 
 
 class Disk:
-    """`private` is the workspace's own folder, for the lock and for files that are not yet whole."""
+    """`private` is the workspace's own folder, for the locks and for files that are not yet whole."""
 
     def __init__(self, private: Path) -> None:
         self._private = private
-        self._lock = FileLock(private / "lock")
 
-    @contextmanager
-    def locked(self, wait: float = _LOCK_WAIT) -> Iterator[None]:
-        """The system frees the lock of a killed process, so none is ever stale."""
-        try:
-            self._private.mkdir(parents=True, exist_ok=True)
-            with self._lock.acquire(timeout=wait):
-                yield
-        except Timeout as error:
-            raise WorkspaceError(
-                f"{self._private.parent}: held by another run, which may be paused"
-            ) from error
-        except OSError as error:
-            where = error.filename2 or error.filename or self._private.parent
-            raise WorkspaceError(f"{where}: cannot be written ({error.strerror})") from error
+    def locked(self, wait: float = locks.WAIT) -> AbstractContextManager[None]:
+        """For the files that belong to no one page."""
+        return locks.locked(self._private / "lock", wait)
+
+    def page_locked(self, name: str) -> AbstractContextManager[None]:
+        """Pages share their locks by lot, so that hundreds of jobs seldom wait and the files stay few."""
+        return locks.locked(self._private / "locks" / f"{zlib.crc32(name.encode()) % _PAGE_LOCKS}")
 
     def write(self, path: Path, text: str) -> None:
-        """Call with the lock held."""
+        """Call with the lock held, if the file may have another writer."""
         partial = self._private / f"{uuid.uuid4().hex}.part"
         try:
             with partial.open("wb") as file:
@@ -54,9 +45,11 @@ class Disk:
             partial.unlink(missing_ok=True)
 
     def sweep(self) -> None:
-        """Remove what killed runs left half written. Call with the lock held."""
+        """Remove what killed runs left half written."""
         for partial in self._private.glob("*.part"):
-            partial.unlink(missing_ok=True)
+            with suppress(OSError):
+                if time.time() - partial.stat().st_mtime > _ABANDONED:
+                    partial.unlink()
 
 
 def stamp(path: str | Path) -> str:

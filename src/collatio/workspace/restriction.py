@@ -1,5 +1,6 @@
 """Collections that must not leave the machine."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -38,7 +39,11 @@ def restricted_by(places: Iterable[str | Path], documents: Iterable[Document]) -
 
 
 def _marked(places: Iterable[str | Path]) -> str | None:
-    starts = {Path(place).absolute() for place in set(places) if "://" not in str(place)}
+    local = {str(place) for place in places if "://" not in str(place)}
+    # A folder stands for all its files but the links, which is far quicker for a large collection.
+    links = set(filter(os.path.islink, local))
+    one_each = {place.rpartition(os.sep)[0] if os.sep in place else place: place for place in local - links}
+    starts = {Path(place).absolute() for place in (*one_each.values(), *links)}
     for folder in sorted(
         {folder for start in starts for way in (start, start.resolve()) for folder in way.parents}
     ):

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,7 +15,8 @@ from collatio.page import FORMAT, Page, Reading
 from collatio.text.files import decode, read_bytes
 from collatio.workspace import record
 from collatio.workspace.disk import Disk, stamp
-from collatio.workspace.ledger import Brief, Ledger
+from collatio.workspace.ledger import Brief, Ledger, current
+from collatio.workspace.locks import locked
 from collatio.workspace.names import Applicant, Identity, assign, identity
 
 Stored = TypeVar("Stored", bound=BaseModel)
@@ -95,12 +97,12 @@ class Workspace:
 
     def briefs(self, names: Sequence[str]) -> Iterator[Brief]:
         """Of those pages that have a record. A damaged one is given as failed."""
-        entries = self.ledger.read() if len(names) > _FEW else []
-        known, learnt = {brief.name: brief for brief in entries}, []
+        entries, count = self.ledger.latest() if len(names) > _FEW else ({}, 0)
+        learnt = []
         for name in names:
             now = self.stamp(name)  # before reading, so that a change meanwhile shows next time
-            if name in known and known[name].stamp == now:
-                yield known[name]
+            if brief := current(entries.get(name.encode()), now):
+                yield brief
                 continue
             try:
                 page = self.page(name)
@@ -108,40 +110,53 @@ class Workspace:
                 yield Brief(name=name, status="failed", failure=str(error))
                 continue
             if page:
-                known[name] = Brief.of(page, now)
-                learnt.append(known[name])
-                yield known[name]
+                learnt.append(Brief.of(page, now))
+                yield learnt[-1]
             if len(learnt) >= _BATCH:
-                self._remember(learnt)
+                self.ledger.append(learnt)
                 learnt = []
-        if len(names) > _FEW and (learnt or len(entries) > 2 * len(known)):
-            self._remember(learnt, compact=len(entries) > 2 * len(known))
+        if len(names) > _FEW:
+            self.ledger.append(learnt)
+        if count > 2 * len(entries):
+            self.ledger.compact()
 
-    def _remember(self, briefs: list[Brief], compact: bool = False) -> None:
-        with suppress(WorkspaceError), self._disk.locked(wait=1):  # it may be read-only, or held
-            self.ledger.append(briefs)
-            if compact:
-                self.ledger.rewrite({brief.name: brief for brief in self.ledger.read()}.values())
+    def remembered(self, names: Sequence[str]) -> Iterator[Brief]:
+        """As `briefs`, but only those that the ledger has, so that no record is read."""
+        entries = self.ledger.latest()[0]
+        for name in names:
+            if (entry := entries.get(name.encode())) and (brief := current(entry, self.stamp(name))):
+                yield brief
 
     def enrol(self, applicants: Sequence[Applicant]) -> list[str]:
-        """The name of each applicant: the one it has here already, or a new one."""
-        with self._disk.locked():
-            self._disk.sweep()
+        """The name of each applicant: the one it has here already, or a new one.
+
+        Names are worked out without the lock, which is taken only to write them, and only if no other run has
+        written any meanwhile. So of hundreds of jobs with the same inputs, one writes and none waits long.
+        """
+        self._disk.sweep()
+        while True:
+            seen = self.stamp()
             register = self._register()
-            before = dict(register)
+            before, mended = dict(register), self._mended(register, applicants)
+            for name in mended:
+                del register[name]
+            is_occupied, has_moved = partial(self._is_occupied, mended), partial(self._has_moved, register)
+            names = assign(applicants, register, is_occupied, has_moved)
+            if seen and register == before:
+                return names
+            with locked(self.private / "locks" / "register", across_nodes=True):
+                if self.stamp() == seen:
+                    for name in mended:
+                        self._file(name, ".json").unlink(missing_ok=True)
+                    self._disk.write(self._register_file, _Register(pages=register).model_dump_json())
+                    return names
 
-            def has_moved(name: str, applicant: Applicant) -> bool:
-                return not os.path.lexists(register[name][0]) and self._shows(name, register[name], applicant)
+    def update(self, name: str, change: Callable[[Page], None], mark: str = "") -> Page:
+        """Apply `change` to the page's record and bring its .txt into line, keeping any edit made there.
 
-            self._forget_mended(register, applicants)
-            names = assign(applicants, register, self._is_occupied, has_moved)
-            if register != before or not self._register_file.exists():
-                self._disk.write(self._register_file, _Register(pages=register).model_dump_json())
-            return names
-
-    def update(self, name: str, change: Callable[[Page], None]) -> Page:
-        """Apply `change` to the page's record and bring its .txt into line, keeping any edit made there."""
-        with self._disk.locked():
+        `mark` goes into the ledger, where it lasts until the page's files next change.
+        """
+        with self._disk.page_locked(name):
             before = self.stamp(name)
             stored, on_disk = self._record(name), self.text(name)
             page = stored.model_copy() if stored else Page(name=name, status="failed")
@@ -165,13 +180,14 @@ class Workspace:
             if outdated:
                 self._write_text(page)
             # A person takes no lock, and may have saved the .txt meanwhile.
-            if (after := self.stamp(name)) != before and self.text(name) in (None, page.text):
-                self.ledger.append([Brief.of(page, after)])
+            after, mark = self.stamp(name), "" if page.error else mark
+            if (after != before or mark) and self.text(name) in (None, page.text):
+                self.ledger.append([Brief.of(page, after, mark)])
             return page
 
     def set_aside(self, name: str, readings: list[Reading]) -> None:
         """Keep readings for a page that still waits, and so must have no record yet."""
-        with self._disk.locked():
+        with self._disk.page_locked(name):
             if readings:
                 self._disk.write(self._aside_file(name), _Aside(readings=readings).model_dump_json())
             else:
@@ -220,19 +236,24 @@ class Workspace:
                 if page := self._record(path.relative_to(self.path).as_posix().removesuffix(".json")):
                     yield page
 
-    def _forget_mended(self, register: dict[str, Identity], applicants: Sequence[Applicant]) -> None:
+    def _mended(self, register: dict[str, Identity], applicants: Sequence[Applicant]) -> set[str]:
         """A folder or TIFF that would not open failed as one page. Its real pages now replace that."""
         sources = [applicant.source for applicant in applicants]
-        folders = {Path(source.location).parent for source in sources}
+        folders = set(map(Path, {source.location.rpartition(os.sep)[0] for source in sources}))
         opened = {source.location for source in sources if source.frame}
         opened |= {str(above) for folder in folders for above in (folder, *folder.parents)}
-        for name, (location, frame) in list(register.items()):
-            if frame is None and location in opened and not self._file(name, ".txt").exists():
-                self._file(name, ".json").unlink(missing_ok=True)
-                del register[name]
+        return {
+            name
+            for name, (location, frame) in register.items()
+            if frame is None and location in opened and not self._file(name, ".txt").exists()
+        }
 
-    def _is_occupied(self, name: str) -> bool:
-        return any(os.path.lexists(self._file(name, suffix)) for suffix in (".txt", ".json"))
+    def _is_occupied(self, freed: set[str], name: str) -> bool:
+        stem = f"{self.path}/{name}"
+        return name not in freed and (os.path.lexists(stem + ".txt") or os.path.lexists(stem + ".json"))
+
+    def _has_moved(self, register: dict[str, Identity], name: str, applicant: Applicant) -> bool:
+        return not os.path.lexists(register[name][0]) and self._shows(name, register[name], applicant)
 
     def _shows(self, name: str, former: Identity, applicant: Applicant) -> bool:
         """Whether the page of this name, whose file is gone, is of the applicant's image."""

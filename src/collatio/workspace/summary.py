@@ -1,12 +1,18 @@
 """Counting a workspace's pages."""
 
 import os
+import re
+from collections import Counter
 
 from pydantic import BaseModel
 
 from collatio.page import Page
+from collatio.workspace.jobs import JobReport, Jobs, rate_of
 from collatio.workspace.ledger import Brief
 from collatio.workspace.store import Workspace
+
+# The file or address that a failure begins with, and the figures that follow it in brackets.
+_PARTICULARS = re.compile(r"^(?:/|\\\\|\w:\\|https?://).*?: | \([^()]*\d[^()]*\)")
 
 
 class Summary(BaseModel):
@@ -39,11 +45,31 @@ class Summary(BaseModel):
         self.failures[name] = cause
 
 
-def status(out: str | os.PathLike[str]) -> Summary:
+class Overview(Summary):
+    """A workspace as a whole, whichever runs and jobs have worked on it."""
+
+    causes: dict[str, int] = {}  # how many pages failed of each, the commonest first
+    for_person: dict[str, str] = {}  # why each page waits for a person
+    cost: float | None = 0  # US dollars, of all the readings; None if a price is unknown
+    rate: float | None = None  # pages a second
+    seconds_left: float | None = None  # at that rate, while jobs are running
+    jobs: list[JobReport] = []
+
+
+def status(out: str | os.PathLike[str]) -> Overview:
     """How far the workspace `out` has come. It may be asked while a run is going on."""
     workspace = Workspace.open(out)
-    names = workspace.names()
-    summary = Summary(total=len(names), waiting=len(names))
+    names, jobs, costs = workspace.names(), Jobs(workspace).latest(), []
+    overview = Overview(total=len(names), waiting=len(names), jobs=jobs, rate=rate_of(jobs))
     for brief in workspace.briefs(names):
-        summary.count(brief)
-    return summary
+        overview.count(brief)
+        costs.append(brief.cost)
+        if brief.for_person:
+            overview.for_person[brief.name] = brief.why_person
+    overview.cost = None if None in costs else sum(filter(None, costs))
+    causes = Counter(_PARTICULARS.sub("", failure) for failure in overview.failures.values())
+    overview.causes = dict(causes.most_common())
+    if overview.rate and any(job.state == "running" for job in jobs):
+        left = max(overview.waiting, sum(job.total - job.done for job in jobs))  # some may be read anew
+        overview.seconds_left = left / overview.rate
+    return overview
