@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import collatio
+from collatio.text.wording import plural
 
 if TYPE_CHECKING:
     from collatio.workspace import Overview, Summary
@@ -31,14 +32,14 @@ def describe(summary: "Summary") -> str:
     states = ("ok", "flagged", "blank", "failed", "waiting")
     counts = ", ".join(f"{getattr(summary, state):,} {state}" for state in states if getattr(summary, state))
     corrected = f" ({summary.corrected:,} corrected by hand)" if summary.corrected else ""
-    first = f"{_pages(summary.total)}: {counts or 'nothing to do'}{corrected}"
+    first = f"{plural(summary.total, 'page')}: {counts or 'nothing to do'}{corrected}"
     return "\n".join([first, *listed("Flagged", summary.flags), *listed("Failed", summary.failures)])
 
 
 def _account(overview: "Overview") -> list[str]:
     rows = listed("For a person", overview.for_person)
     if overview.failed > 1:
-        rows += listed("Cause", {cause: _pages(count) for cause, count in overview.causes.items()})
+        rows += listed("Cause", {cause: plural(count, "page") for cause, count in overview.causes.items()})
     if any(job.task or job.state != "finished" for job in overview.jobs):
         states = Counter[str](job.state for job in overview.jobs)
         states["not started"] = overview.jobs[0].shards - len(overview.jobs)
@@ -60,10 +61,6 @@ def listed(title: str, reasons: dict[str, str]) -> list[str]:
     if len(reasons) > _MOST_LISTED:
         rows.append(f"{title}: {len(reasons) - _MOST_LISTED:,} more; --json lists all")
     return rows
-
-
-def _pages(count: int) -> str:
-    return f"{count:,} page{'s' * (count != 1)}"
 
 
 def spent_on(cost: float | None) -> str:

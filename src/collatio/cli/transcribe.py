@@ -10,6 +10,7 @@ import collatio
 from collatio.cli.engines import SettingsFile
 from collatio.cli.status import AsJson, describe, listed, printable, spent_on
 from collatio.errors import WorkspaceError
+from collatio.text.wording import plural
 
 if TYPE_CHECKING:
     from collatio.pipeline.run import Run
@@ -154,11 +155,11 @@ def _account(run: "Run", out: Path) -> str:
         rows.append(f"About {run.expected_cer:.1%} of the characters are expected to be wrong.")
     rows += listed("For a person", run.for_person)
     if run.submitted:
-        count, array = len(run.submitted), run.submitted[0].partition("_")[0]
-        rows.append(f"Submitted {count:,} job{'s' * (count != 1)} to SLURM as {array}.")
+        array = run.submitted[0].partition("_")[0]
+        rows.append(f"Submitted {plural(len(run.submitted), 'job')} to SLURM as {array}.")
         return "\n".join([*rows, f"Follow them with: collatio status {out}"])
     if strays := len(run.passed_over):
-        rows.append(f"Passed over {strays:,} other file{'s' * (strays != 1)}; --json lists them.")
+        rows.append(f"Passed over {plural(strays, 'other file')}; --json lists them.")
     spent = f"{run.tokens_in:,} tokens in and {run.tokens_out:,} out, for {spent_on(run.cost)}"
     if run.dry_run:
         return "\n".join([*rows, f"Expect about {spent}. Nothing was sent."])

@@ -27,6 +27,8 @@ class Lineup:
         tiers = [tier.engine for tier in plan.escalate if tier.engine != PERSON]
         names = [*plan.engine, *(name for rule in plan.rules for name in rule.engine), *tiers]
         self._has_model = any(is_model(name, options) for name in names)
+        defined = [options.definitions[name] for name in names if name in options.definitions]
+        self.is_batched = any(each.batch for each in [options.tuning, *defined])
         self.first = self._together(plan.engine)
         self._ruled = [self._together(rule.engine) for rule in plan.rules]
         self.tiers = {name: self._one(name) for name in tiers}

@@ -75,14 +75,19 @@ def transcribe(
     planned = plan_of(plan, engine, escalate, budget, target)
     wanted = None if shard is None else Shard.parse(shard)
     cluster = slurm_of(planned.slurm or configured.slurm, slurm) if slurm or slurm == {} else None
-    if cluster and wanted:
-        raise UsageError(f"--slurm divides the pages itself: leave out --shard, and set shards in {NAME}")
-    if cluster and not dry_run:
-        check_slurm()
     definitions = configured.engines | planned.engines
     options = options_of(lang or planned.lang, lines or planned.lines, jobs, definitions, tuning)
     lineup = Lineup(planned, options)
     check_limit(max_cost, lineup.engines)
+    if cluster and wanted:
+        raise UsageError(f"--slurm divides the pages itself: leave out --shard, and set shards in {NAME}")
+    if lineup.is_batched and (cluster or wanted):
+        raise UsageError(
+            "--batch takes neither --shard nor --slurm. Read the pages so with the built-in reader first, "
+            "and a run with --batch then has its witness ready"
+        )
+    if cluster and not dry_run:
+        check_slurm()
 
     listing = listing_of(inputs, pages, workspace)
     scans = apply_metadata(listing.scans, Path(metadata), report) if metadata else listing.scans
