@@ -1,6 +1,6 @@
 """Time a rerun with nothing to do, and `status`, at one size and at ten times that size.
 
-    python benchmarks/scale.py FOLDER [--pages 100000]
+    python benchmarks/scale.py FOLDER [--pages 100000] [--routed]
 
 Both workspaces are made in FOLDER unless they are there, by a real run of the built-in reader's pipeline in
 which only the recognition is replaced: each image is a small file, and each reading a line of text. A rerun
@@ -58,6 +58,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--pages", type=int, default=100_000)
     parser.add_argument("--build", action="store_true", help="only make one workspace, in FOLDER itself")
+    parser.add_argument("--routed", action="store_true", help="route the pages too, which takes minutes")
     options = parser.parse_args()
     if options.build:
         build(options.folder, options.pages)
@@ -69,8 +70,11 @@ def main() -> None:
         subprocess.run([sys.executable, __file__, folder, "--pages", str(pages), "--build"], check=True)
         rerun = ["transcribe", folder / "scans", "-o", folder / "out"]
         commands = {"rerun": rerun, "rerun of one shard in 100": [*rerun, "--shard", "7/100"]}
-        for name, command in (commands | {"`status`": ["status", folder / "out"]}).items():
-            clock, cpu, memory = min(timed(*command) for _ in range(2))
+        commands["`status`"] = ["status", folder / "out"]
+        if options.routed:  # the first of its turns does the routing
+            commands["rerun with routing"] = [*rerun, "--escalate", "person", "--budget", "0.01"]
+        for name, command in commands.items():
+            clock, cpu, memory = min(timed(*command) for _ in range(3))
             print(f"| {pages:,} | {name} | {clock:.1f} | {cpu:.1f} | {memory:.0f} |", flush=True)
 
 

@@ -244,3 +244,18 @@ def test_shards_spend_a_budget_as_a_single_run_does(shelf, server, answer, budge
     shelf.out = shelf.root / "single"
     shelf.route(cheap, **options)
     assert routes == [shelf.page(name).route for name in shelf.texts]
+
+
+def test_a_settled_run_opens_only_the_failed_pages_and_says_the_same(shelf, monkeypatch):
+    cheap, dear = shelf.files("cheap", p4=None), shelf.files("dear")
+    (shelf.scans / "bad.png").write_bytes(b"no image")
+    warnings, opened, update = [], set(), collatio.Workspace.update
+    options = {"escalate": dear, "budget": 0.2, "target": 0, "report": warnings.append}
+    first = shelf.route(cheap, **options)
+    monkeypatch.setattr(collatio.Workspace, "update", lambda *given: opened.add(given[1]) or update(*given))
+    again = shelf.route(cheap, **options)
+    assert opened == {"bad"} and again == first.model_copy(update={"reused": 5})
+    assert len(warnings) == 2 and warnings[0] == warnings[1]
+
+    (shelf.out / "p1.txt").write_text("mine", "utf-8")
+    assert shelf.route(cheap, **options).corrected == 1 and len(opened) == 6

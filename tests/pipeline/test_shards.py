@@ -5,6 +5,7 @@ import json
 import sys
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given
@@ -14,6 +15,7 @@ from PIL import Image
 import collatio
 from collatio.errors import UsageError
 from collatio.pipeline.sharding import shard_of
+from collatio.pipeline.workers import Pool
 from collatio.workspace import Workspace, store
 from collatio.workspace.jobs import JobReport, Jobs
 
@@ -68,6 +70,19 @@ def test_a_disk_without_flock_will_do(desk, monkeypatch, fault):
     monkeypatch.setattr("fcntl.flock", flock)
     assert [desk.run(shard=f"{number}/2").ok for number in (1, 2)] == [2, 2]
     assert desk.texts() == expected and not list(desk.out.rglob("*.lease"))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no flock")
+def test_a_hundred_shards_need_no_flock_that_binds_them(desk, monkeypatch):
+    """As on a disk whose locks hold within one node only."""
+    expected = desk.fill(200)
+    monkeypatch.setattr("fcntl.flock", lambda *_: None)
+    monkeypatch.setattr(Pool, "call", lambda _, rank, function, *arguments: function(*arguments))
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    with ThreadPoolExecutor(100) as threads:
+        runs = list(threads.map(lambda number: desk.run(shard=(number, 100)), range(1, 101)))
+    assert {run.ok for run in runs} == {2} and desk.texts() == expected
+    assert (collatio.status(desk.out).ok, len(desk.calls())) == (200, 200)
 
 
 def test_a_shard_that_is_overtaken_while_naming_takes_the_other_shards_names(desk, monkeypatch):

@@ -82,6 +82,15 @@ def _between_batches(sitting: Sitting, lineup: Lineup, run: Run, work: Callable[
 def _route(sitting: Sitting, job: "RoutedJob", run: Run, reporter: Reporter, part: Part | None) -> None:
     """Budgets go to the worst pages of the whole run, so only the shard that ends last can spend them."""
     from collatio.pipeline.escalation import alone, spend_budgets
+    from collatio.pipeline.settlement import is_settled, settle
+
+    if not part and is_settled(sitting, job, run):
+        return
+    warnings, report = list[str](), sitting.report
+
+    def warn(message: str) -> None:
+        warnings.append(message)
+        report(message)
 
     engines, has_budgets = job.lineup.engines, bool(job.lineup.plan.escalate)
     sitting.work(job, engines, sitting.scans, run)
@@ -95,7 +104,9 @@ def _route(sitting: Sitting, job: "RoutedJob", run: Run, reporter: Reporter, par
             sitting, others = _widened(sitting, job, run, reporter, part)
             sitting.work(job, engines, others, run)
         if not (run.stopped or run.waiting):
-            spend_budgets(sitting, job, run)
+            spend_budgets(replace(sitting, report=warn), job, run)
+            if has_budgets or not part:
+                settle(sitting, job, run, warnings)
         if part:  # the next to take the lock must know what was spent
             reporter.note(run)
             reporter.write()

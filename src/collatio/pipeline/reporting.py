@@ -49,7 +49,7 @@ class Reporter:
         finally:
             ended.set()
             with suppress(WorkspaceError):
-                if report.updated or self.jobs.read(report.shard, report.shards):
+                if report.updated or self.jobs.of():  # an older report would now mislead
                     self.write()
 
     def note(self, run: Run) -> None:
@@ -58,7 +58,7 @@ class Reporter:
         if not run.stage:
             self._run, report.total, report.done = run, run.total, run.total - run.waiting
             report.read = report.done - run.reused
-        costs = [self._run and self._run.cost, run.cost if run.stage else 0]
+        costs = [self._run.cost if self._run else 0, run.cost if run.stage else 0]
         report.spent = max(
             report.spent, self.spent_before + sum(filter(None, costs))
         )  # a price may be unknown

@@ -40,7 +40,7 @@ class RoutedJob(ComposingJob):
         self.awaited: set[str] = set()  # pages whose escalation waits for a batch
 
     def take_on(self, sitting: Sitting) -> None:
-        self._styles = styles_of(sitting.scans, self.lineup.plan.styles, sitting.workspace, sitting.report)
+        self.styles = styles_of(sitting.scans, self.lineup.plan.styles, sitting.workspace, sitting.report)
 
     def engine_for(self, scan: Scan, desk: PageDesk) -> Named:
         return self._first(scan, self._witnessed(scan, desk))[0]
@@ -80,7 +80,7 @@ class RoutedJob(ComposingJob):
         return best._replace(reused=reused and not is_new, route=list(steps.values()))
 
     def _first(self, scan: Scan, witness: Reading | None) -> tuple[Named, str]:
-        return self.lineup.for_kind(kind_of(witness, self._styles[scan.name]))
+        return self.lineup.for_kind(kind_of(witness, self.styles[scan.name]))
 
     def _witnessed(self, scan: Scan, desk: PageDesk) -> Reading | None:
         with suppress(EngineError):  # the engine will say what is wrong with the image

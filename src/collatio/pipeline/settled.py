@@ -15,11 +15,11 @@ class Marks:
 
     def __init__(self, lineup: Lineup, has_metadata: bool) -> None:
         self._lineup, self._has_metadata = lineup, has_metadata
-        self._is_checked = isinstance(lineup.first.engine, Composite)
+        self._is_checked = any(isinstance(each.engine, Composite) for each in lineup.engines)
 
     def of(self, scan: Scan) -> str:
         try:
-            settings = self._lineup.first.engine.settings(scan)
+            settings = " ".join([each.engine.settings(scan) for each in self._lineup.engines])
             check = self._lineup.witness.stamp(scan) if self._is_checked else ""
         except Exception:  # reading the page will say what is wrong
             return ""

@@ -1,10 +1,11 @@
 """The run from inputs to workspace."""
 
+import gc
 import logging
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -137,6 +138,19 @@ def options_of(
     return Options(tuple(codes), lines, tuning_of(**tuning), definitions, jobs)
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """A listing makes millions of lasting objects, which the collector would walk time and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_uncollected()
 def listing_of(inputs: PathLike | Sequence[PathLike], pages: str | None, workspace: Workspace) -> Listing:
     given = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
     sources = [each if isinstance(each, str) else Path(each) for each in given]

@@ -11,8 +11,8 @@ from collatio.workspace.jobs import JobReport, Jobs, rate_of
 from collatio.workspace.ledger import Brief
 from collatio.workspace.store import Workspace
 
-# The file or address that a failure begins with, and the figures that follow it in brackets.
-_PARTICULARS = re.compile(r"^(?:/|\\\\|\w:\\|https?://).*?: | \([^()]*\d[^()]*\)")
+# The file or address that a failure begins with, and the detail in brackets that it ends with.
+_PARTICULARS = re.compile(r"^(?:/|\\\\|\w:\\|https?://).*?: | \(.*\)$")
 
 
 class Summary(BaseModel):

@@ -3,7 +3,6 @@
 import pickle
 import shutil
 from collections.abc import Sequence
-from contextlib import suppress
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -90,8 +89,10 @@ def _download(sitting: Sitting, scans: Sequence[Scan]) -> None:
     remote = [scan for scan in scans if scan.source.image_url]
     stage = sitting.tally(remote, "Downloading")
     for scan in remote:
-        with suppress(InputError):  # its job will fail the page
+        try:
             scan.digest()
+        except InputError as error:  # its job will fail the page, though perhaps for want of a network
+            sitting.report(str(error))
         stage.waiting -= 1
         sitting.progress(stage)
 
