@@ -225,6 +225,8 @@ def test_translation(leaves, server, engine, cli):
     server.say(json.dumps({"translation": english}))
     first = collatio.translate("out", engine=leaves.engine(engine), batch=True)
     assert (first.waiting, first.failed, sizes(server)) == (1, 0, [1]) and "1 request is" in first.deferred
+    waiting = cli("translate", "out/a", "--engine", leaves.engine(engine), "--batch")
+    assert (waiting.returncode, waiting.stdout) == (1, "") and "Run the same command" in waiting.stderr
     server.finish()
     done = cli("translate", "out/a", "--engine", leaves.engine(engine), "--batch")
     assert (done.returncode, done.stdout.strip(), sizes(server), server.asked) == (0, english, [1], [])

@@ -120,7 +120,7 @@ def translate(
     if result.stopped:
         print(f"Stopped: {printable(result.stopped)}\n{RESUME}", file=sys.stderr)
         raise typer.Exit(1 if result.ok or result.flagged or result.tokens_in else 2)
-    raise typer.Exit(1 if result.failed else 0)
+    raise typer.Exit(1 if result.failed or (result.deferred and result.waiting) else 0)
 
 
 def spent(run: Any) -> str:
