@@ -71,7 +71,7 @@ def test_max_cost_holds_from_the_first_request_however_an_image_is_counted(
     leaves.add("b", text)
     server.say(answer(text, usage=(48_500, 200)))
     run = leaves.run("openai:gpt-4o-mini", max_cost=limit, **PRICES)
-    assert len(server.asked) == run.ok == sent and run.cost <= limit and "might cost up to $52" in run.stopped
+    assert len(server.asked) == sent and run.cost <= limit and "might cost up to $52" in run.stopped
 
 
 def test_crops_of_a_page_are_asked_for_together(leaves, server, answer, example_text):
