@@ -46,7 +46,7 @@ def ranked(probe: Probe) -> list[Candidate]:
 
 
 def tables(probe: Probe) -> Iterator[Table]:
-    candidates, pages = ranked(probe)(len(probe.pages), "page")
+    candidates, pages = ranked(probe), plural(len(probe.pages), "page")
     if probe.has_gold:
         title, note = "Accuracy", f"On {pages}, under the profile {' or '.join(probe.profiles)}."
         headings = ["CER", "95% interval", "CER by the ink"]
