@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 FORMAT = 1
 
@@ -34,7 +34,7 @@ class Word(BaseModel):
     confidence: float | None = None
     check: Check | None = None  # the ink check's verdict
     source: str | None = None  # in a collated reading, the engine that this word was taken from
-    variants: dict[str, str] = {}  # and what other engines read here, if it differs
+    variants: dict[str, str] = Field(default_factory=dict)  # and what other engines read here, if it differs
 
 
 class Line(BaseModel):

@@ -96,6 +96,13 @@ def test_spent_quota_leaves_pages_waiting(leaves, server, answer, text, cli):
     assert "1 ok, 3 waiting" in done.stdout and "quota is spent" in done.stderr
 
 
+def test_page_under_way_is_finished_when_the_quota_is_spent(leaves, server, answer, text):
+    leaves.add("b", text)
+    server.say(answer(text, delay=1), answer(status=429, body={"error": {"code": "insufficient_quota"}}))
+    run = leaves.run()
+    assert (run.ok, run.waiting) == (1, 1)
+
+
 def test_more_requests_than_cores_are_under_way_and_two_runs_pay_once(leaves, server, answer, text):
     for name in range(11):
         leaves.add(str(name), text)

@@ -115,7 +115,8 @@ class PageDesk:
 
     def outcome(self, named: Named, scan: Scan) -> Outcome:
         if not isinstance(engine := named.engine, Composite):
-            self.ledger.go_on()
+            if self.ledger.stopped and not self.known(engine, scan):  # a page that is paid for is finished
+                self.ledger.go_on()
             return self._job.in_worker(named, scan, self._rank, self._digests.get(scan.name), self._known)
         if known := self.known(engine, scan):
             renewed = engine.renewed(known, scan, self)

@@ -84,8 +84,10 @@ class Pool:
         self.size = count
         self._all = [Worker(threads=cores() // count) for _ in range(count)]
         self._idle = list(self._all)
-        self._waiting: list[int] = []
-        self._changed = threading.Condition()
+        # Each caller waits on a condition of its own, or a hundred would wake whenever a worker is free.
+        self._waiting: list[tuple[int, threading.Condition]] = []
+        self._lock = threading.Lock()
+        self._changed = threading.Condition(self._lock)
         self._closed = False
 
     @classmethod
@@ -93,10 +95,11 @@ class Pool:
         return cls(max(1, min(jobs or cores(), cores(), pages)))
 
     def call(self, rank: int, function: Callable[..., Result], *arguments: object) -> Result:
+        turn = rank, threading.Condition(self._lock)
         with self._changed:
-            insort(self._waiting, rank)
-            self._changed.wait_for(lambda: self._closed or rank in self._waiting[: len(self._idle)])
-            self._waiting.remove(rank)
+            insort(self._waiting, turn, key=lambda each: each[0])
+            turn[1].wait_for(lambda: self._closed or turn in self._waiting[: len(self._idle)])
+            self._waiting.remove(turn)
             if self._closed:
                 raise EngineError("the run was stopped")
             worker = self._idle.pop()
@@ -106,12 +109,15 @@ class Pool:
             with self._changed:
                 self._idle.append(worker)
                 self._changed.notify_all()
+                for _, waiter in self._waiting[: len(self._idle)]:
+                    waiter.notify()
 
     def close(self) -> None:
         """Ends the calls in progress too."""
         with self._changed:
             self._closed = True
-            self._changed.notify_all()
+            for _, waiter in self._waiting:
+                waiter.notify()
             for worker in self._all:
                 worker.stop()
             self._changed.wait_for(lambda: len(self._idle) == len(self._all))
