@@ -35,7 +35,7 @@ def _memory(given: object) -> str:
 def _command(given: str) -> str:
     if not any("{port}" in word for word in shlex.split(given)):
         raise ValueError("the command must take its port as {port}, since jobs may share a node")
-    return given
+    return given.replace("\N{NO-BREAK SPACE}", " ")  # as in a command copied from a web page
 
 
 class Slurm(BaseModel):
