@@ -4,7 +4,7 @@
 
 Both workspaces are made in FOLDER unless they are there, by a real run of the built-in reader's pipeline in
 which only the recognition is replaced: each image is a small file, and each reading a line of text. A rerun
-opens no image and no record, so their sizes do not matter. It takes 1.3 GB for 100,000 pages.
+opens no image and no record, so their sizes do not matter. It takes 1.2 GB for 100,000 pages.
 """
 
 import argparse

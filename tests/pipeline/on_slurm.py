@@ -71,8 +71,6 @@ def test_cancelled_and_requeued_jobs_end_in_the_workspace_of_a_single_run(desk, 
     until(lambda: states(desk)[:2] == ["stopped", "queued"])
     for page in midway:
         (desk.control / f"hang-{page}").unlink()
-    until(lambda: "PENDING" in slurm("squeue", "--job", warned, "--format", "%T"))
-    slurm("scontrol", "update", f"JobId={warned}", "StartTime=now")
     drained()
     overview = collatio.status(desk.out)
     assert [(job.state, job.attempts) for job in overview.jobs[:2]] == [("stopped", 1), ("finished", 2)]
