@@ -84,6 +84,22 @@ def test_cancelled_and_requeued_jobs_end_in_the_workspace_of_a_single_run(desk, 
     assert on_cluster == desk.files()
 
 
+def test_a_job_resumes_whether_slurm_requeues_it_or_only_warns_it(desk):
+    expected = desk.fill(2)
+    for page in expected:
+        (desk.control / f"hang-{page}").touch()
+    requeued, warned = desk.run(slurm={"cpus": 1}).submitted
+    for page in expected:
+        desk.wait_for_call(page)
+    slurm("scontrol", "requeue", requeued)  # the two ways of pre-empting
+    slurm("scancel", "--signal", "TERM", warned)
+    until(lambda: states(desk) == ["queued"] * 2)
+    for page in expected:
+        (desk.control / f"hang-{page}").unlink()
+    drained()
+    assert desk.texts() == expected and [job.attempts for job in collatio.status(desk.out).jobs] == [2, 2]
+
+
 def test_each_job_has_its_own_server_and_all_share_the_limits(desk):
     desk.fill(8)
     ids = desk.root / "ids"

@@ -71,22 +71,24 @@ class Jobs:
         every = self.of()
         shards = max(every, key=lambda report: report.updated).shards if every else 0
         reports = [report for report in every if report.shards == shards]
-        active = [report for report in reports if report.state in ("queued", "starting", "running")]
+        active = [report for report in reports if report.state != "finished"]
         submitted = _load(self._folder / "submitted", _Submitted) or _Submitted()
         for report in active:
             if report.state == "queued":
                 report.slurm_id = report.slurm_id or submitted.ids.get(report.shard, "")
         queue = self.in_slurm() if any(report.slurm_id for report in active) else None
         for report in active:
-            if queue is None or not report.slurm_id:
+            if queue and queue.get(report.slurm_id) == "PENDING":  # it may have stopped, and been requeued
+                report.state = "queued"
+            elif report.state == "stopped":
+                continue
+            elif queue is None or not report.slurm_id:
                 if report.state != "queued" and time.time() - report.updated > _SILENCE:
                     report.state, report.note = "lost", "it has fallen silent"
             elif report.slurm_id not in queue:
                 again = self.read(report.shard, shards)
                 if again and again.updated == report.updated:  # else it has ended in order just now
                     report.state, report.note = "lost", "it was cancelled or killed"
-            elif queue[report.slurm_id] == "PENDING":
-                report.state = "queued"
         return reports
 
     def in_slurm(self) -> dict[str, str] | None:
