@@ -90,9 +90,7 @@ def main():
         edits = np.array([errors(options, pages, model) for model in models], float).T
         lengths = np.array([len(cases.fold(case.gold)) for case in pages], float)
         kinds = [kind_of(case.witness, "other") for case in pages]
-        print(
-            "\n| Engines | Prices | Near, or cannot tell | Cannot tell | Near | Near when sure |"
-        )
+        print("\n| Engines | Prices | Near, or cannot tell | Cannot tell | Near | Near when sure |")
         for among in (2, 3, len(models)):
             for priced in (False, True):
                 probed(edits, lengths, kinds, among, priced)

@@ -27,10 +27,11 @@ if TYPE_CHECKING:
     from collatio.translation.aligning import align
     from collatio.translation.expansion import expand
     from collatio.translation.translating import translate
-    from collatio.workspace import Summary, Workspace, status
+    from collatio.workspace import Overview, Summary, Workspace, status
 
 __all__ = [
     "CollatioError",
+    "Overview",
     "Page",
     "Run",
     "Summary",
@@ -58,6 +59,7 @@ __all__ = [
 # Imported on first use, so that `collatio --help` is instant.
 _HOMES = {
     "CollatioError": "errors",
+    "Overview": "workspace",
     "Page": "page",
     "Run": "pipeline.run",
     "Summary": "workspace",

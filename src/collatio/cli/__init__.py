@@ -3,7 +3,6 @@
 import io
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -19,7 +18,7 @@ _PANELS = {
     "Use": ("search", "export", "expand", "translate", "catalogue"),
 }
 for panel, names in _PANELS.items():
-    for name in filter(lambda name: find_spec(f"collatio.cli.{name}"), names):
+    for name in names:
         command = getattr(import_module(f"collatio.cli.{name}"), name)
         app.command(name.removesuffix("_pages"), rich_help_panel=panel)(command)
 app.add_typer(study, name="study", rich_help_panel="Use")

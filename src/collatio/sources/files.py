@@ -26,7 +26,9 @@ class ImageFile:
 
 def printable(path: Path | str) -> str:
     """Spell the bytes of a file name that are not Unicode as %XX, so that it can go into JSON."""
-    return re.sub("[\ud800-\udfff]", lambda found: f"%{ord(found[0]) & 0xFF:02X}", str(path))
+    if (text := str(path)).isascii():
+        return text
+    return re.sub("[\ud800-\udfff]", lambda found: f"%{ord(found[0]) & 0xFF:02X}", text)
 
 
 def unreadable(path: Path, error: OSError) -> InputError:

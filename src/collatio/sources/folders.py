@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -16,6 +17,7 @@ NETPBM_SUFFIXES = ".pbm .pgm .ppm .pnm"
 KINDS: dict[str, Kind] = dict.fromkeys(IMAGE_SUFFIXES.split() + NETPBM_SUFFIXES.split(), "image")
 KINDS |= {".tif": "tiff", ".tiff": "tiff", ".ptif": "tiff", ".pdf": "pdf"}
 SYSTEM_FOLDERS = {"__macosx", "@eadir", "$recycle.bin", "system volume information"}
+_DIGITS = re.compile(r"(\d+)")
 
 
 @dataclass(frozen=True)
@@ -28,13 +30,13 @@ class Entry:
 
 def natural_key(name: str) -> tuple[list[str | int], str]:
     """Sorts 2 before 10, and f1 before f1-verso whatever their extension or letter case."""
-    stem = name.rpartition(".")[0] if Path(name).suffix.lower() in KINDS else name
-    parts = re.split(r"(\d+)", stem.casefold())
+    stem, dot, suffix = name.rpartition(".")
+    parts = _DIGITS.split((stem if stem and dot + suffix.lower() in KINDS else name).casefold())
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
 
 
 def children(folder: Path) -> list[Path]:
-    return sorted(folder.iterdir(), key=lambda path: natural_key(path.name))
+    return [folder / name for name in sorted(os.listdir(folder), key=natural_key)]  # noqa: PTH208 (quicker)
 
 
 def resolve(path: Path) -> Path:
@@ -74,7 +76,7 @@ def kind_of(path: Path, *, named: bool = False) -> Kind | None:
 def _is_special(path: Path) -> bool:
     """A folder, pipe or device. A broken link is none of these: it should fail as a page."""
     try:
-        return path.exists() and not path.is_file()
+        return not stat.S_ISREG(path.stat().st_mode)
     except OSError:
         return False
 
