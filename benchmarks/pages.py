@@ -22,8 +22,9 @@ import collatio
 SHARED = Path(__file__).parents[2] / "shared"
 KINDS = ["latin-medieval", "early-print", "clean-print", "handwriting", "newspaper"]
 KINDS += ["arabic-print", "arabic-manuscript", "arabic-print-lines"]
-# Tesseract is told the languages of each kind, and Collatio is not.
+# Tesseract is told the languages of each kind, and Collatio only with --lang.
 PACKS = {"latin-medieval": "lat", "early-print": "lat+fra", "arabic": "ara"}
+LANGUAGES = PACKS | {"handwriting": "eng+fra"}
 RAPIDOCR = """
 import sys, pathlib, rapidocr
 threads = {"EngineConfig.onnxruntime.intra_op_num_threads": 1, "Global.log_level": "error"}
@@ -38,6 +39,11 @@ def commands(system, folder, images, out, options):
     of_lines = folder.name.endswith("-lines")
     if system == "Collatio":
         more = ["--engine", options.engine, *["--lines"] * of_lines]
+        if options.lang:
+            more += [
+                "--lang",
+                next((codes for kind, codes in LANGUAGES.items() if folder.name.startswith(kind)), "eng"),
+            ]
         return [[sys.executable, "-m", "collatio", "transcribe", folder, "-o", out, *more]]
     if system == "Tesseract":
         packs = next((packs for kind, packs in PACKS.items() if folder.name.startswith(kind)), "eng")
@@ -69,6 +75,8 @@ def main():
     parser.add_argument("--scorer", type=Path, default=SHARED / "tools" / "yardstick.py")
     parser.add_argument("--engine", default="builtin")
     parser.add_argument("--rapidocr", default=sys.executable, help="a Python that has rapidocr installed")
+    parser.add_argument("--lang", action="store_true", help="tell Collatio the languages too")
+    parser.add_argument("--alone", action="store_true", help="run no other system")
     options = parser.parse_args()
     measure = runpy.run_path(options.scorer)["measure"]
     has_rapidocr = not subprocess.run(
@@ -87,6 +95,8 @@ def main():
         folder = options.corpus / kind
         images = sorted(path for path in folder.iterdir() if path.suffix not in (".txt", ".xml"))
         for system in filter(present.get, present):
+            if options.alone and system != "Collatio":
+                continue
             if system == "RapidOCR" and kind.startswith("arabic"):
                 continue  # it ships no Arabic model
             with tempfile.TemporaryDirectory() as out:

@@ -34,7 +34,7 @@ def test_other_languages_are_not_glossed():
 
 def test_without_the_extra_the_message_says_what_to_install(monkeypatch):
     monkeypatch.setattr(dictionary, "installed", lambda: None)
-    with pytest.raises(UsageError, match=r"collatio\[latin\]"):
+    with pytest.raises(UsageError, match=r"pip install .*\[latin\]"):
         gloss_text("Gallia est omnis divisa")
 
 

@@ -19,6 +19,8 @@ FLOORS = {
 def test_character_error_rate(tmp_path, corpus, yardstick, kind, most):
     assert collatio.transcribe(corpus / kind, tmp_path).failed == 0
     assert yardstick(corpus / kind, tmp_path)[0] <= most
+    told = [page.readings[-1].writing for page in collatio.Workspace(tmp_path).pages()]
+    assert told.count("print" if kind.endswith(("print", "newspaper")) else "hand") >= len(told) - 1
 
 
 def test_arabic_lines(tmp_path, corpus, yardstick):

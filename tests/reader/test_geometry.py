@@ -83,6 +83,13 @@ def test_table_is_read_row_by_row():
     ]
     [region] = arrange(cells[::-1])
     assert region[0].role == "table" and starts([region]) == starts([cells])
+    assert [line.cell for line in region] == [(row, column) for row in range(6) for column in range(3)]
+
+
+def test_line_that_grazes_the_next_column_does_not_break_the_order():
+    first, second = column(0, 300, 0, 12), column(310, 610, 5, 12)
+    first[5].baseline[1, 0] = 325
+    assert starts(order.arrange(second + first)) == starts([first, second])
 
 
 def test_line_numbers_between_columns_make_no_table():

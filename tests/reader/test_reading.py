@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageFilter, ImageOps
 from rapidfuzz.distance import Levenshtein
 
 from collatio.imaging import Picture
@@ -47,6 +47,17 @@ def test_any_resolution(page, example_text, zoom):
 def test_skewed_page(page, example_text):
     turned = page.rotate(5, Image.Resampling.BICUBIC, expand=True, fillcolor=220)
     assert errors(read(turned), example_text) < 0.02
+
+
+def test_negative_microfilm(page, example_text):
+    assert errors(read(ImageOps.invert(page)), example_text) < 0.01
+
+
+def test_writing_that_shows_through_the_leaf_is_not_read(page, example_text):
+    front = np.asarray(page)
+    back = np.asarray(ImageOps.mirror(page).filter(ImageFilter.GaussianBlur(1.2)))
+    leaf = np.vstack([front, (0.75 * np.median(front) + 0.25 * back).astype(np.uint8)])
+    assert errors(read(Image.fromarray(leaf)), example_text) < 0.02
 
 
 def test_columns_are_read_one_after_the_other(page, example_text):

@@ -39,7 +39,7 @@ def test_a_correction_outlasts_a_reload_and_a_rerun_and_is_found_and_exported(wi
     scan, out = tmp_path / "worn.jpg", tmp_path / "out"
     image = Image.open(example)
     stain = (image.width // 3, image.height // 3, image.width // 2, image.height // 2)
-    image.paste(image.crop(stain).filter(ImageFilter.GaussianBlur(image.width / 250)), stain)
+    image.paste(image.crop(stain).filter(ImageFilter.GaussianBlur(image.width / 190)), stain)
     image.save(scan)
     collatio.transcribe(scan, out)
     with collatio.review(out, port=0, browser=False, wait=False) as app:

@@ -116,14 +116,14 @@ def test_wildcards_that_the_shell_left(find, write, tmp_path):
 def test_an_unreadable_folder_fails_alone(find, write, tmp_path, monkeypatch):
     write("box/locked/a.png")
     write("box/open/b.png")
-    iterdir = Path.iterdir
+    listdir = os.listdir
 
     def refuse(path):  # permissions would not stop an administrator
-        if path.name == "locked":
+        if Path(path).name == "locked":
             raise PermissionError(13, "Permission denied")
-        return iterdir(path)
+        return listdir(path)
 
-    monkeypatch.setattr(Path, "iterdir", refuse)
+    monkeypatch.setattr(os, "listdir", refuse)
     locked, other = find(tmp_path / "box").scans
     with pytest.raises(InputError, match="locked: cannot be read: Permission denied"):
         locked.load()

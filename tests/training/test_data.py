@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from collatio.page import Line, Reading
 from collatio.training.convention import folded_letters, label
 from collatio.training.data.aligned import align
-from collatio.training.data.gold import cut_repository
+from collatio.training.data.gold import cut_repository, drawn_tracks
 from collatio.training.data.repositories import Repository, Snapshot, repositories
 from collatio.training.data.shards import ShardWriter, read_shards
 
@@ -21,7 +22,7 @@ from collatio.training.data.shards import ShardWriter, read_shards
         ("l’eſté vient¬", "early-print", "l'eſte\u0301 vient-"),
         ("M^me >ici<", "cursive", "Mme ici"),
         ("de [?] mots", "cursive", None),
-        ("λόγος", "print", None),
+        ("λόγος", "print", "\ufffd" * 5),
     ],
 )
 def test_convention(text, kind, expected):
@@ -97,3 +98,10 @@ def test_lines_are_cut_from_allowed_files_of_a_git_repository(tmp_path):
     [line] = read_shards(tmp_path / "lines")
     assert (line.about["text"], line.about["document"]) == ("kept", "some/set/kept")
     assert line.pixels.shape[0] == 52 and (line.pixels == 200).all()
+
+
+def test_line_whose_outline_crosses_itself_is_kept():
+    bow_tie = [(0, 0), (400, 30), (400, 0), (0, 30)]
+    line = Line(text="word", polygon=bow_tie, baseline=[(0, 24), (400, 24)])
+    [(track, text)] = drawn_tracks(Reading(lines=[line]))
+    assert (text, track.size) == ("word", pytest.approx(30))

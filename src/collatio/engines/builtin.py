@@ -1,5 +1,6 @@
 """The built-in reader as an engine: `builtin`, or `builtin:FOLDER` for other weights."""
 
+import re
 from functools import cache
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from collatio.reader.models import Models, session
 from collatio.reader.scripts import SCRIPTS, Script
 from collatio.sources import Scan
 
-_REVISION = 2  # raise when a change to the reader's code alters its readings
+_REVISION = 3  # raise when a change to the reader's code alters its readings
 _FIRST_RELEASE = "builtin 1 434bea6c75700bc0 "
 
 
@@ -26,8 +27,11 @@ class Builtin:
                 session(model)  # a bad model should stop the run, not fail every page
         self._lines = options.lines
         scripts = sorted(script.name for script in self._scripts)
-        self._settings = f"{_release(self._models)}{scripts} {options.lines}"
-        self.about = f"weights {self._models.fingerprint()[:8]}, for {'/'.join(scripts).title()} script"
+        codes = {language(code).to_alpha3() for code in options.languages}
+        self._language = codes.pop() if len(codes) == 1 else None
+        release = _release(self._models) if argument else _shipped()
+        self._settings = f"{release}{scripts} {options.lines} spelling={self._language}"
+        self.about = f"weights {release.split()[-1][:8]}, for {'/'.join(scripts).title()} script"
 
     def settings(self, scan: Scan) -> str:
         return self._settings
@@ -36,7 +40,7 @@ class Builtin:
         from collatio.reader.forced import pack
         from collatio.reader.reading import Reader
 
-        reader = Reader(self._models, self._scripts)
+        reader = Reader(self._models, self._scripts, self._language)
         reading = reader.line(scan.load()) if self._lines else reader.page(scan.load())
         pack(reading)
         return reading
@@ -44,7 +48,7 @@ class Builtin:
 
 def lasting(settings: str) -> str:
     """Settings that name the shipped reader, put so that they stay the same from release to release."""
-    return settings.replace(_shipped(), _FIRST_RELEASE)
+    return re.sub(r" spelling=\w+", "", settings.replace(_shipped(), _FIRST_RELEASE))
 
 
 def _release(models: Models) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
@@ -20,8 +21,12 @@ from collatio.scoring import count_errors
 from collatio.sources import Scan, find
 from collatio.text.profiles import PROFILES
 
+if TYPE_CHECKING:
+    from collatio.training.data.shards import Sample
+
 _HELD_BACK = 5  # one page in this many
 _MOST_HELD_BACK = 200
+_FEW = 10  # pages, of which none can be spared from the model that is kept
 _MOST_LINES = 100_000  # they are kept in memory, about 4 GB of them
 
 
@@ -88,25 +93,36 @@ def train(
             edits, length = edits + errors.character_edits, length + errors.characters
         return edits / max(length, 1)
 
-    report(f"Cutting lines from {len(pages) - len(held)} pages, and holding back {len(held)}")
-    before, lines, held_names = cer(Models()), [], [page.name for page in held]
-    for page in pages:
-        if page.name not in held_names:
+    def lines_of(some: list[_GoldPage]) -> list["Sample"]:
+        lines = []
+        for page in some:
             found = lessons(page.scan.load(), page.gold, Reader(scripts=(script,)), script)
             lines += found
             if not found:
                 left_out[page.name] = "no line of the image matches the transcription"
             if len(lines) > _MOST_LINES:
                 raise UsageError(f"{gold}: more than the limit of {_MOST_LINES:,} lines")
+        return lines
 
+    report(f"Cutting lines from {len(pages) - len(held)} pages, and holding back {len(held)}")
+    before, held_names = cer(Models()), [page.name for page in held]
+    lines, passes = (
+        lines_of([page for page in pages if page.name not in held_names]),
+        1 + (len(pages) <= _FEW),
+    )
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         # Beside the target, so that a place that cannot be written shows before the wait.
         with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
             report(f"Training on {len(lines)} lines, for at most {minutes:g} minutes")
-            learnt, added = finetune(lines, script, Path(scratch), minutes, report)
+            learnt, added = finetune(lines, script, Path(scratch), minutes / passes, report)
             after = cer(Models(Path(scratch)))
             if after < before:
+                if passes > 1:
+                    report("That helps. Training again, with the pages that were held back too")
+                    learnt, added = finetune(
+                        lines + lines_of(held), script, Path(scratch), minutes / 2, report
+                    )
                 target.mkdir(exist_ok=True)
                 Path(scratch, f"{script.name}.onnx").replace(target / f"{script.name}.onnx")
     except OSError as error:

@@ -16,7 +16,7 @@ import numpy as np
 
 from collatio.page import Reading, Word
 from collatio.reader.models import SHIPPED
-from collatio.reader.spelling import BITS, ORDER, Spelling
+from collatio.reader.spelling import BITS, ORDER, Spelling, as_counted
 from collatio.reader.strip import Array
 from collatio.text.alignment import Span
 from collatio.text.letters import bare
@@ -49,7 +49,9 @@ def strangeness(word: str) -> float:
     """What a word costs, in nats, under the spelling model of its script."""
     is_arabic = "ء" <= max(bare(word), default="") <= "ي"
     model, codes = _spelling("arabic" if is_arabic else "latin")
-    letters = [c for c in unicodedata.normalize("NFD", word[:_LONGEST].lower()) if bare(c) or c == " "]
+    letters = [
+        c for c in unicodedata.normalize("NFD", as_counted(word[:_LONGEST].lower())) if bare(c) or c == " "
+    ]
     key, total = codes[" "], 0.0
     for letter in [*(letters[::-1] if is_arabic else letters), " "]:
         if letter in codes:

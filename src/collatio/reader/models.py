@@ -15,7 +15,13 @@ if TYPE_CHECKING:
 
 FORMAT = "1"
 SHIPPED = Path(__file__).with_name("weights")
-NAMES = ("layout.onnx", *(f"{script.name}.{suffix}" for script in SCRIPTS for suffix in ("onnx", "npz")))
+NAMES = (
+    "layout.onnx",
+    *(f"{script.name}.onnx" for script in SCRIPTS),
+    *(script.spelling(language) for script in SCRIPTS for language in (None, *script.languages)),
+)
+# Others that ONNX Runtime may list are remote, or compile the model again for each width of line.
+_GPUS = ("CUDAExecutionProvider", "ROCMExecutionProvider", "DmlExecutionProvider")
 
 
 @dataclass(frozen=True)
@@ -26,7 +32,9 @@ class Models:
 
     def __post_init__(self) -> None:
         if not any((self.folder / name).is_file() for name in NAMES):
-            raise UsageError(f"{self.folder}: not a model: a folder with one of {', '.join(NAMES)} is needed")
+            raise UsageError(
+                f"{self.folder}: not a model: it holds no latin.onnx, arabic.onnx or layout.onnx"
+            )
 
     def __getitem__(self, name: str) -> Path:
         return self.folder / name if (self.folder / name).is_file() else SHIPPED / name
@@ -47,8 +55,11 @@ def session(path: Path) -> "InferenceSession":
     options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS") or 0)
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.enable_mem_pattern = False  # every page and line has another shape
+    providers = [name for name in _GPUS if name in onnxruntime.get_available_providers()]
     try:
-        loaded = onnxruntime.InferenceSession(path.read_bytes(), options, providers=["CPUExecutionProvider"])
+        loaded = onnxruntime.InferenceSession(
+            path.read_bytes(), options, [*providers, "CPUExecutionProvider"]
+        )
     except Exception as error:  # ONNX Runtime's exceptions share no base class
         raise UsageError(f"{path}: not a readable model ({error})") from error
     if loaded.get_modelmeta().custom_metadata_map.get("format") != FORMAT:

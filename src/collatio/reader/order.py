@@ -7,6 +7,8 @@ import numpy as np
 from collatio.reader.pieces import chains, measures, skew, usual_size
 from collatio.reader.strip import Array, Track
 
+_GRAZE = 0.1  # of the narrower one's width: lines or blocks that share less do not stand in one column
+
 
 def arrange(tracks: list[Track], right_to_left: bool = False) -> list[list[Track]]:
     """Regions in reading order, each with its lines. Glosses and marginal notes follow the main text."""
@@ -31,9 +33,9 @@ def _blocks(tracks: list[Track], slope: float) -> list[list[Track]]:
     below = []
     for i in range(len(tracks)):
         drop = middle - middle[i]
-        under = (
-            (np.minimum(right, right[i]) > np.maximum(left, left[i])) & (drop > 0) & (drop < 2.5 * size[i])
-        )
+        shared = np.minimum(right, right[i]) - np.maximum(left, left[i])
+        least = _GRAZE * np.minimum(right - left, right[i] - left[i])
+        under = (shared > least) & (drop > 0) & (drop < 2.5 * size[i])
         nearest = drop[under].min(initial=np.inf)
         below.append(np.flatnonzero(under & (drop < nearest + 0.5 * size[i])).tolist())
     above = Counter(j for each in below for j in each)
@@ -89,8 +91,13 @@ def _with_tables(blocks: list[list[Track]], slope: float, right_to_left: bool) -
         wrapped = middle[inside] - middle[cells][row_of - 1] > size[inside] / 2
         order = np.lexsort((-left[inside] if right_to_left else left[inside], wrapped, row_of))
         tables.append([tracks[i] for i in inside[order]])
-        for track in tables[-1]:
-            track.role = "table"
+        centres = (left + right) * (-0.5 if right_to_left else 0.5)
+        columns = np.sort(centres[max(rows, key=len)])
+        for i, row in zip(inside.tolist(), row_of.tolist(), strict=True):
+            tracks[i].role, tracks[i].cell = (
+                "table",
+                (max(0, row - 1), int(abs(columns - centres[i]).argmin())),
+            )
     rest = ([track for track in block if track.role != "table"] for block in blocks)
     return [block for block in rest if block] + tables
 
@@ -110,7 +117,8 @@ def _ordered(blocks: list[list[Track]], slope: float, right_to_left: bool) -> li
     """A block waits for those above it and those before it. Reading goes down a column while it can."""
     left, right, top, bottom = _extents(blocks, slope)
     sideways = -right if right_to_left else left
-    stacked = np.minimum.outer(right, right) > np.maximum.outer(left, left)
+    shared = np.minimum.outer(right, right) - np.maximum.outer(left, left)
+    stacked = shared > _GRAZE * np.minimum.outer(right - left, right - left)
     abreast = np.minimum.outer(bottom, bottom) > np.maximum.outer(top, top)
     before = np.where(stacked, np.less.outer(top, top), abreast & np.less.outer(sideways, sideways))
     unread, order = np.ones(len(blocks), bool), list[int]()

@@ -8,17 +8,19 @@ import numpy as np
 
 from collatio.imaging import Picture
 from collatio.page import Flag, Line, Reading, Region, bounds, join_lines
+from collatio.reader.doubt import judge
 from collatio.reader.layout import find_lines, only_line
 from collatio.reader.models import Models
 from collatio.reader.order import arrange
 from collatio.reader.recognise import LineReader
 from collatio.reader.scripts import SCRIPTS, Script
-from collatio.reader.strip import Cutter, Track
+from collatio.reader.strip import Array, Cutter, Track
+from collatio.text.language import language_of
 
-_ERRORS_PER_DOUBT = 0.95  # fitted on the validation documents
-_UNRELIABLE = 0.17  # expected CER
 _PLAIN_FIT = 0.84  # lines that read this surely in one script are not tried in another
+_POOR_FIT = 0.6  # a page that reads less surely may be upside down, or a negative
 _SAMPLE = 5  # lines on which a script or a turn is tried
+_GLANCED = 40  # lines from which the language is told
 
 
 @dataclass
@@ -31,6 +33,7 @@ class View:
     tracks: list[Track]
     script: Script
     fit: float
+    language: str | None = None
     has_text: bool = False  # by the layout model, whether or not it found lines
 
     @property
@@ -43,6 +46,7 @@ class View:
 class Reader:
     models: Models = field(default_factory=Models)
     scripts: tuple[Script, ...] = SCRIPTS
+    language: str | None = None  # to assume where a page's own cannot be told
 
     def __post_init__(self) -> None:
         self._readers = cache(partial(LineReader, self.models))  # a script's model loads on first use
@@ -55,13 +59,20 @@ class Reader:
         return self._read(self.view_of_line(picture))
 
     def view_of_page(self, picture: Picture) -> View:
+        view = self._upright(picture)
+        if view.fit < _POOR_FIT and _is_light_on_dark(picture.pixels):  # as negative microfilm is
+            negative = self._upright(Picture(255 - picture.pixels, picture.size))
+            view = negative if negative.merit > view.merit else view
+        return view
+
+    def _upright(self, picture: Picture) -> View:
         layout = find_lines(picture.pixels, self.models["layout.onnx"])
         best = self._view(picture, 0, layout.tracks)
         # The layout model only proposes a turn. The line models decide, by which way they read better.
         if layout.turns:
             proposals = [turns for turns in (layout.turns, (layout.turns + 2) % 4) if turns]
         else:
-            proposals = [2] if layout.tracks and best.fit < 0.6 else []
+            proposals = [2] if layout.tracks and best.fit < _POOR_FIT else []
         for turns in proposals:
             turned = _turned(picture, turns)
             view = self._view(turned, turns, find_lines(turned.pixels, self.models["layout.onnx"]).tracks)
@@ -80,13 +91,12 @@ class Reader:
         view = View(turns, picture.size, Cutter(picture.pixels, picture.size), tracks, self.scripts[0], 0)
         if not tracks:
             return view
-        longer = sorted(tracks, key=lambda track: track.length)[len(tracks) // 2 :]
-        sample = longer[:: -(-len(longer) // _SAMPLE)]
 
         def improves(script: Script, zoom: float) -> bool:
-            fit = self._readers(script).fit(view.cutter, _resized(sample, zoom))
+            resized = [replace(track, size=track.size * zoom) for track in tracks]
+            fit = self._readers(script).fit(view.cutter, _sample(resized, _SAMPLE))
             if better := fit > view.fit:
-                view.script, view.fit, view.tracks = script, fit, _resized(tracks, zoom)
+                view.script, view.fit, view.tracks = script, fit, resized
             return better
 
         for script in self.scripts:
@@ -102,25 +112,38 @@ class Reader:
 
     def _read(self, view: View) -> Reading:
         reading = Reading(size=view.size, rotation=90 * view.turns)
+        if view.tracks:
+            self._describe(view, reading)
         # What is no writing must go before the ordering, or a stain across a gutter would join two columns.
         read = {track: self.read_track(view, track) for track in view.tracks}
         kept = [track for track, line in read.items() if _belongs(line, view.size[0])]
         for tracks in arrange(kept, view.script.right_to_left):
             lines = [read[track] for track in tracks]
-            for line in lines:
-                line.region = len(reading.regions)
+            for line, track in zip(lines, tracks, strict=True):
+                line.region, line.cell = len(reading.regions), track.cell
             hull = cv2.convexHull(np.array([point for line in lines for point in line.polygon], np.int32))
             reading.regions.append(Region(kind=tracks[0].role, polygon=hull.reshape(-1, 2).tolist()))
             reading.lines += lines
         if reading.lines:
             reading.text, reading.script = join_lines(reading.lines), view.script.code
-            _judge(reading)
-        elif view.has_text:
-            reading.flags.append(Flag(kind="unreadable", note="there seems to be writing, but none was read"))
-        return reading
+            judge(reading)
+            return reading
+        flag = Flag(kind="unreadable", note="there seems to be writing, but none was read")
+        return Reading(size=view.size, rotation=reading.rotation, flags=[flag] * view.has_text)
+
+    def _describe(self, view: View, reading: Reading) -> None:
+        """Settle the language, which the spelling depends on, and whether the page is print or hand."""
+        reader = self._readers(view.script)
+        sample = view.tracks if len(view.tracks) <= _GLANCED else _sample(view.tracks, _GLANCED)
+        text = " ".join(reader.glance(view.cutter, track) for track in sample)
+        view.language = reading.language = language_of(text) or self.language
+        hands = [reader.look(view.cutter, track).hand for track in sample]
+        if None not in hands:
+            share = np.average(np.array(hands), weights=[track.length for track in sample])
+            reading.writing = "hand" if share > 0.5 else "print"
 
     def read_track(self, view: View, track: Track) -> Line:
-        line = self._readers(view.script).read(view.cutter, track)
+        line = self._readers(view.script).read(view.cutter, track, view.language)
         # On a page that reads well, a line that does not may be in the other script.
         if view.fit > _PLAIN_FIT and (line.confidence or 0) < 0.75 and track.length > 5 * track.size:
             for script in self.scripts:
@@ -132,8 +155,19 @@ class Reader:
         return line
 
 
-def _resized(tracks: list[Track], zoom: float) -> list[Track]:
-    return [replace(track, size=track.size * zoom) for track in tracks]
+def _sample(tracks: list[Track], count: int) -> list[Track]:
+    """Of the longer lines, some from all over the page."""
+    usual = np.median([track.length for track in tracks])
+    longer = [track for track in tracks if track.length >= usual]
+    return longer[:: -(-len(longer) // count)]
+
+
+def _is_light_on_dark(grey: Array) -> bool:
+    """Strokes are the few pixels that stand far out from their surroundings."""
+    step = 1 + max(grey.shape) // 1000
+    small = np.ascontiguousarray(grey[::step, ::step])
+    relief = small - cv2.medianBlur(small, 21).astype(np.float32)
+    return bool((relief * relief * relief).mean() > 0)
 
 
 def _turned(picture: Picture, turns: int) -> Picture:
@@ -151,12 +185,3 @@ def _belongs(line: Line, width: int) -> bool:
     if is_cut:
         return (line.confidence or 0) > 0.95
     return len(line.text) > 8 or (line.confidence or 0) > 0.6
-
-
-def _judge(reading: Reading) -> None:
-    lengths = [len(line.text) for line in reading.lines]
-    doubt = 1 - float(np.average([line.confidence or 0 for line in reading.lines], weights=lengths))
-    reading.expected_cer = round(min(1, _ERRORS_PER_DOUBT * doubt), 3)
-    if reading.expected_cer > _UNRELIABLE:
-        note = "the reader is unsure of this page: a hard hand, damage, or a script that it does not know"
-        reading.flags.append(Flag(kind="unreliable", end=len(reading.text), note=note))

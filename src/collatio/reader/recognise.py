@@ -3,6 +3,8 @@
 import math
 import re
 import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,52 +12,69 @@ from collatio.page import Line, Point, Word, bounds
 from collatio.reader.direction import other_order
 from collatio.reader.forced import InkedWord, reducer
 from collatio.reader.models import Models, session
-from collatio.reader.scripts import Script
+from collatio.reader.scripts import ARABIC_SIGN, UNKNOWN_SIGN, Script
 from collatio.reader.spelling import spelling
 from collatio.reader.strip import HEIGHT, Array, Cutter, Strip, Track, ink
 
 FRAME = 4  # columns of a strip for each step of the model
 _TOP, _BOTTOM = 3, HEIGHT - 4  # the rows that a line's outline follows
 _BODY = slice(14, 29)  # the rows of small letters, which the neighbouring lines seldom reach
-_CALIBRATION = (0.29, 0.38, -0.16)  # a logistic regression on the validation pages: word, line, intercept
+_CALIBRATION = (0.26, 0.29, 0.33)  # a logistic regression on the validation pages: word, line, intercept
+_REMEMBERED = 64  # lines: those on which the script and the language were tried are not looked at again
 _WORD = re.compile(r"\S+")
+
+
+class Sight(NamedTuple):
+    """What a line model saw along a track."""
+
+    strip: Strip
+    inked: Array  # the strip's columns that bear ink
+    chances: Array  # for each frame, of the blank and of each character
+    hand: float | None  # the chance that it is handwritten, if the model tells
 
 
 class LineReader:
     """Reads lines of one script."""
 
     def __init__(self, models: Models, script: Script) -> None:
-        self.script = script
+        self.script, self._models = script, models
         self._model = session(models[f"{script.name}.onnx"])
-        self._alphabet = self._model.get_modelmeta().custom_metadata_map["alphabet"]
-        # The Arabic model reads Latin words too, but those say nothing for Arabic.
-        self._own = [not (script.right_to_left and c.isascii() and c.isalpha()) for c in self._alphabet]
-        self._spelling = models[f"{script.name}.npz"]
+        alphabet = self._model.get_modelmeta().custom_metadata_map["alphabet"]
+        self._own = np.array([script.credit(character) for character in alphabet])
+        self._alphabet = alphabet if script.right_to_left else alphabet.replace(ARABIC_SIGN, UNKNOWN_SIGN)
+        self._unknown = np.array([False, *(character == UNKNOWN_SIGN for character in self._alphabet)])
+        self.look = lru_cache(_REMEMBERED)(self._look)
 
-    def chances(self, image: Array) -> Array:
-        """For each frame of a strip's ink, the probability of the blank and of each character."""
+    def _look(self, cutter: Cutter, track: Track) -> Sight:
+        strip = cutter.cut(track, stretch=self.script.stretch)
+        image = ink(strip.pixels)
+        inked = np.flatnonzero((image[_BODY] > 0.6).sum(0) > 1)
         image = np.pad(image, [(0, 0), (0, -image.shape[1] % FRAME)])
-        return self._model.run(None, {"image": image[None, None]})[0][0]
+        chances, *hand = self._model.run(None, {"image": image[None, None]})
+        return Sight(strip, inked, chances[0], hand[0].item() if hand else None)
 
     def fit(self, cutter: Cutter, tracks: list[Track]) -> float:
         """How surely these lines read as this script, from 0 to 1."""
-        chances = np.vstack(
-            [self.chances(ink(cutter.cut(track, stretch=self.script.stretch).pixels)) for track in tracks]
-        )
+        chances = np.vstack([self.look(cutter, track).chances for track in tracks])
         letters = chances[chances[:, 0] < 0.7, 1:]
-        return float(letters[:, self._own].max(1).sum() / (len(letters) + 0.02 * len(chances)))
+        return float((letters * self._own).max(1).sum() / (len(letters) + 0.02 * len(chances)))
 
-    def read(self, cutter: Cutter, track: Track) -> Line:
-        strip = cutter.cut(track, stretch=self.script.stretch)
-        image = ink(strip.pixels)
-        # Given bare paper, a model may still read something, so look for the ink first.
-        inked = np.flatnonzero((image[_BODY] > 0.6).sum(0) > 1)
+    def glance(self, cutter: Cutter, track: Track) -> str:
+        """The likeliest character of each frame, with no regard to spelling."""
+        path = self.look(cutter, track).chances.argmax(1)
+        text = "".join(self._alphabet[index - 1] for index in path[np.diff(path, prepend=0) != 0] if index)
+        return text[::-1] if self.script.right_to_left else text
+
+    def read(self, cutter: Cutter, track: Track, language: str | None = None) -> Line:
+        strip, inked, chances, _ = self.look(cutter, track)
+        # Given bare paper, a model may still read something.
         if len(inked) < 0.02 * strip.pixels.shape[1]:
             return Line(text="", confidence=0)
-        chances = self.chances(image)
-        path = spelling(self._spelling, self._alphabet).best_path(chances)
+        # Spelling puts no cost on a sign for another script, so that would stand in for any hard letter.
+        allowed = chances if self._unknown[chances.argmax(1)].sum() > 1 else chances * ~self._unknown
+        path = spelling(self._models[self.script.spelling(language)], self._alphabet).best_path(allowed)
         starts = np.flatnonzero(np.diff(path, prepend=-1))
-        sureness = chances[np.arange(len(path)), path]
+        sureness = chances[np.arange(len(path)), path] * ~self._unknown[path]
         # A blank run is as sure as its weakest frame, where a letter may have been missed.
         sure = np.where(
             path[starts], np.maximum.reduceat(sureness, starts), np.minimum.reduceat(sureness, starts)

@@ -13,12 +13,17 @@ BITS = 8  # of a character, in a key that holds a whole n-gram
 UNIT = 0.1  # costs are stored as whole multiples of this many nats
 
 _CONTEXT = (1 << BITS * (ORDER - 1)) - 1
-_WEIGHT = 0.5  # of spelling against ink; chosen, like the bonus, on the validation pages
-_BONUS = 1.5  # for each character, or the search would favour leaving letters out
-_LEAST_CHANCE = 0.02  # a letter that the ink makes less likely than this is never written
-_BEAMS, _BEHIND = 8, 4.0
+_WEIGHT = 0.65  # of spelling against ink; chosen, like the bonus, on the validation pages
+_BONUS = 1.7  # for each character, or the search would favour leaving letters out
+_LEAST_CHANCE = 0.005  # a letter that the ink makes less likely than this is never written
+_BEAMS, _BEHIND = 12, 6.0
 
 Trail = tuple[int, int, "Trail"] | None  # from this frame on, this class; and what came before
+
+
+def as_counted(text: str) -> str:
+    """Most of the text to count has no long s, and would turn one on the page into f."""
+    return text.replace("ſ", "s")
 
 
 class Spelling:
@@ -30,7 +35,7 @@ class Spelling:
                 table[name].data for name in ("keys", "costs", "backoffs")
             )
             known = "".join(map(chr, table["alphabet"]))
-        self._codes = [0, *(known.find(character) + 1 for character in alphabet)]
+        self._codes = [0, *(known.find(character) + 1 for character in as_counted(alphabet))]
         self._space = known.index(" ") + 1
         self.cost = lru_cache(200_000)(self._cost)
 
@@ -52,8 +57,10 @@ class Spelling:
         """For each frame its class, on the path that best satisfies both ink and spelling."""
         frames, classes = np.nonzero(chances > np.minimum(_LEAST_CHANCE, 0.5 * chances.max(1, keepdims=True)))
         choices: list[list[tuple[int, float]]] = [[] for _ in chances]
+        scores = np.log(chances[frames, classes])
+        best_first = np.argsort(-scores)
         for frame, index, score in zip(
-            frames.tolist(), classes.tolist(), np.log(chances[frames, classes]).tolist(), strict=True
+            *(each[best_first].tolist() for each in (frames, classes, scores)), strict=True
         ):
             choices[frame].append((index, score))
 
@@ -81,7 +88,7 @@ class Spelling:
             for index, ink in options:
                 total, after = score + ink, context
                 if total + _BONUS < floor:
-                    continue
+                    break
                 if index != last and (code := self._codes[index]):
                     key = context << BITS | code
                     after = key & _CONTEXT

@@ -23,6 +23,7 @@ class Track:
     baseline: Array
     size: float
     role: str = "text"
+    cell: tuple[int, int] | None = None  # row and column, in a table
 
     def scaled(self, factor: float) -> "Track":
         return Track(self.baseline * factor, self.size * factor, self.role)

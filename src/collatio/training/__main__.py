@@ -13,9 +13,11 @@ from torch import nn
 
 from collatio.errors import CollatioError, UsageError
 from collatio.reader.models import SHIPPED
+from collatio.reader.scripts import SCRIPTS
 from collatio.training import weights
 from collatio.training.convention import ALPHABETS
 from collatio.training.data.build import build
+from collatio.training.data.foreign import arabic_as_foreign
 from collatio.training.data.shards import split
 from collatio.training.export import export as export_onnx
 from collatio.training.export import quantise
@@ -39,7 +41,12 @@ class Model(StrEnum):
         return LayoutNetwork() if self is Model.layout else LineNetwork(len(ALPHABETS[self]) + 1)
 
     def task(self, data: Path) -> Task:
-        return LayoutTask(data) if self is Model.layout else LineTask(*split(data / self), ALPHABETS[self])
+        if self is Model.layout:
+            return LayoutTask(data)
+        lines, held = split(data / self)
+        if self is Model.latin:
+            lines += arabic_as_foreign(split(data / Model.arabic)[0])
+        return LineTask(lines, held, ALPHABETS[self])
 
     def has_data(self, data: Path) -> bool:
         return any((data / ("pages" if self is Model.layout else self)).glob("*.json"))
@@ -91,13 +98,15 @@ def export(folder: Data, out: Annotated[Path, typer.Option("--out", "-o")]) -> N
             weights.load_checkpoint(network, model.checkpoint(folder))
         else:
             weights.load_master(network, SHIPPED / master.name)
+        task = model.task(folder) if model.has_data(folder) else None
+        if isinstance(task, LineTask) and isinstance(network, LineNetwork):
+            task.fit_hand(network)
+            write_spelling(folder, next(script for script in SCRIPTS if script.name == model), out)
         weights.save_master(network, master)
         weights.load_master(network, master)  # so that the ONNX file follows from the master alone
         export_onnx(network, master.with_suffix(".onnx"), ALPHABETS.get(model))
-        if model.has_data(folder):
-            quantise(master.with_suffix(".onnx"), model.task(folder).examples())
-            if model is not Model.layout:
-                write_spelling(folder, model, master.with_suffix(".npz"))
+        if task:
+            quantise(master.with_suffix(".onnx"), task.examples())
 
 
 if __name__ == "__main__":

@@ -4,6 +4,10 @@ import re
 import string
 import unicodedata
 
+import regex
+
+from collatio.reader.scripts import ARABIC_SIGN, UNKNOWN_SIGN
+
 # Decomposed, so that a mark is learnt once for all letters. Class 0 is the CTC blank.
 _LATIN = (
     " "
@@ -14,6 +18,8 @@ _LATIN = (
     + "⁊ꝑꝐꝓꝗꝙꝯꝰꝵꝭꝟꝫłđħƀẜ℥"
     + "\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327\u0328\u0336\u033e\u1dd1"
     + "\u0363\u0364\u0365\u0366\u0367\u0368\u0369\u036b\u036c\u036d\u036f\u1de0\u1de4"
+    + ARABIC_SIGN
+    + UNKNOWN_SIGN
 )
 
 _ARABIC = (
@@ -56,14 +62,15 @@ _SAME = str.maketrans(
 )
 _MEDIEVAL = str.maketrans("ſvjVJ", "suiUI")
 _UNREAD = re.compile(r"⟦\s*⟧|><|\[[?.… ]*\]")
+_FOREIGN = regex.compile(r"(?![\p{Latin}\p{Common}])\p{L}\p{M}*")
 _KNOWN = frozenset(_LATIN)
 
 
 def label(text: str, kind: str) -> str | None:
     """The text in our convention, or None if it is empty or has gaps or signs that the model cannot learn."""
-    if _UNREAD.search(text) or (kind in ("medieval", "cursive") and "[" in text):
+    if _UNREAD.search(text) or UNKNOWN_SIGN in text or (kind in ("medieval", "cursive") and "[" in text):
         return None
-    text = unicodedata.normalize("NFD", text).translate(_SAME)
+    text = _FOREIGN.sub(UNKNOWN_SIGN, unicodedata.normalize("NFD", text).translate(_SAME))
     if kind == "medieval":
         text = text.translate(_MEDIEVAL)
     elif kind == "cursive":

@@ -8,17 +8,30 @@ from pathlib import Path
 import onnx
 import torch
 from onnxruntime.quantization import CalibrationDataReader, QuantType, quant_pre_process, quantize_static
-from torch import nn
+from torch import Tensor, nn
 
 from collatio.reader.models import FORMAT
 from collatio.reader.strip import HEIGHT, Array
+from collatio.training.networks import LineNetwork, texture
+
+
+class _Readout(nn.Module):
+    """For each frame the chance of each class, and for the line the chance that it is handwritten."""
+
+    def __init__(self, network: LineNetwork) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, strips: Tensor) -> tuple[Tensor, Tensor]:
+        strokes = self.network.strokes(strips)
+        return self.network.letters(strokes).softmax(2), (texture(strokes) @ self.network.hand).sigmoid()
 
 
 def export(network: nn.Module, path: Path, alphabet: str | None) -> None:
     """The layout model has no alphabet."""
     about = {"format": FORMAT}
-    if alphabet:
-        network = nn.Sequential(network, nn.Softmax(2))
+    if alphabet and isinstance(network, LineNetwork):
+        network = _Readout(network)
         example, axes, about["alphabet"] = torch.zeros(1, 1, HEIGHT, 64), {3: "width"}, alphabet
     else:
         example, axes = torch.zeros(1, 1, 64, 64), {2: "height", 3: "width"}

@@ -16,7 +16,7 @@ from collatio.training.loop import Report, fit
 from collatio.training.networks import LineNetwork
 
 _RATE = 0.0007
-_BATCH_COLUMNS = 8000
+_BATCH_COLUMNS = 4000
 _LEAST_LINES = 10
 _MOST_NEW_CHARACTERS = 500
 
@@ -46,11 +46,12 @@ def finetune(
 
     shipped = {name: value.clone() for name, value in network.state_dict().items()}
     task, checkpoint = LineTask(lines, [], known + added, _BATCH_COLUMNS), folder / "checkpoint.pt"
-    fit(network, task, checkpoint, minutes, _RATE, report, steps=max(200, 4 * len(lines)))
-    # Going half way back keeps what a few pages cannot teach, such as the letters that they lack.
+    fit(network, task, checkpoint, minutes, _RATE, report, steps=max(300, 4 * len(lines)))
+    checkpoint.unlink()
+    # Going part of the way back keeps what a few pages cannot teach, such as the letters that they lack.
     for name, value in network.state_dict().items():
         if value.is_floating_point() and not name.startswith("head"):
-            value.lerp_(shipped[name], 0.5)
+            value.lerp_(shipped[name], 0.4)
     export(network, folder / f"{script.name}.onnx", known + added)
     quantise(folder / f"{script.name}.onnx", task.examples())
     return len(lines), added

@@ -13,21 +13,28 @@ from torch.nn import functional
 from collatio.reader.strip import Array, ink
 from collatio.training.augment import degrade, warp_line
 from collatio.training.convention import ALPHABETS, FOLDS
-from collatio.training.data.shards import MARGIN, Sample
+from collatio.training.data.shards import MARGIN, Sample, languages
 from collatio.training.loop import mixed_precision
+from collatio.training.networks import LineNetwork, texture
 
 # Each kind's share of the lines drawn.
 _SHARES = {
-    "medieval": 0.34,
-    "cursive": 0.25,
-    "early-print": 0.13,
-    "print": 0.05,
-    "rendered-print": 0.10,
-    "rendered-hand": 0.09,
-    "aligned": 0.07,
+    "medieval": 0.42,
+    "cursive": 0.19,
+    "early-print": 0.10,
+    "print": 0.045,
+    "rendered-print": 0.075,
+    "rendered-hand": 0.06,
+    "aligned": 0.075,
+    "foreign": 0.025,
+    "foreign-arabic": 0.01,
     "arabic-print": 0.4,
     "arabic-hand": 0.6,
 }
+_LATIN_WEIGHT = 2.5  # the sets are mostly French, and the manuscripts that users bring are mostly not
+_GHOSTS = 0.012  # the share of lines that are seen from the back of the leaf
+_OF_EITHER = ("aligned", "foreign", "foreign-arabic")  # kinds that do not say whether a line is printed
+_RIDGE = 0.1
 _WIDEST = 1600
 
 
@@ -41,6 +48,7 @@ class LineTask:
         sizes = Counter(line.about["document"] for line in self._lines)
         kinds = np.array([line.about["kind"] for line in self._lines])
         weights = np.array([max(sizes[line.about["document"]], 200) ** -0.4 for line in self._lines])
+        weights[[language == "lat" for language in languages(self._lines)]] *= _LATIN_WEIGHT
         for kind in set(kinds):
             weights[kinds == kind] *= _SHARES.get(kind, 1) / weights[kinds == kind].sum()
         self._chances = weights / weights.sum()
@@ -48,6 +56,9 @@ class LineTask:
     def losses(self, network: nn.Module, random: np.random.Generator) -> Iterator[tuple[Tensor, int]]:
         while True:
             for width, lines in self._batches(random):
+                lines = [
+                    _shown_through(line, random) if random.random() < _GHOSTS else line for line in lines
+                ]
                 strips = np.stack([_augmented(line, width, random) for line in lines])
                 with mixed_precision():
                     scores = network(torch.from_numpy(strips)[:, None])
@@ -74,6 +85,24 @@ class LineTask:
         for index in random.choice(len(self._lines), 200, p=self._chances):
             yield _plain(self._lines[index])
 
+    @torch.no_grad()
+    def fit_hand(self, network: LineNetwork) -> None:
+        """Teach a trained network to tell handwriting from print."""
+        random, textures, hands = np.random.default_rng(0), [], []
+        for index in random.choice(len(self._lines), 4000, p=self._chances):
+            line = self._lines[index]
+            if line.about["kind"] not in _OF_EITHER:
+                strip = _augmented(line, line.pixels.shape[1] // 32 * 32 + 32, random)
+                textures.append(texture(network.eval().strokes(torch.from_numpy(strip)[None, None])))
+                hands.append(float(_is_hand(line)))
+        features, truth = torch.cat(textures), torch.tensor(hands)
+        weights = torch.zeros_like(network.hand)
+        for _ in range(12):  # Newton's method, with a ridge
+            chances = (features @ weights).sigmoid()
+            curvature = features.T * (chances * (1 - chances)) @ features + _RIDGE * torch.eye(len(weights))
+            weights -= torch.linalg.solve(curvature, features.T @ (chances - truth) + _RIDGE * weights)
+        network.hand.copy_(weights)
+
     def validate(self, network: nn.Module) -> dict[str, float]:
         """CER by kind, on documents that are never trained on."""
         errors, lengths = Counter[str](), Counter[str]()
@@ -93,13 +122,24 @@ def fits(line: Sample) -> bool:
     return width <= 1.2 * _WIDEST and 4.5 * length <= width <= 45 * length + 80
 
 
+def _is_hand(line: Sample) -> bool:
+    return not line.about["kind"].endswith("print")
+
+
 def _plain(line: Sample) -> Array:
     strip = ink(line.pixels[MARGIN:-MARGIN])
     return np.pad(strip, [(0, 0), (0, -strip.shape[1] % 32)])
 
 
+def _shown_through(line: Sample, random: np.random.Generator) -> Sample:
+    """Mirrored, blurred and faint. The model must read nothing there, or it would make text up."""
+    ghost = cv2.GaussianBlur(line.pixels[:, ::-1].astype(np.float32), (0, 0), random.uniform(0.5, 1.8))
+    ghost = 200 + (ghost - ghost.mean()) * random.uniform(0.1, 0.5) + random.normal(0, 0.7, ghost.shape)
+    return Sample(np.clip(ghost, 0, 255).astype(np.uint8), line.about | {"text": ""})
+
+
 def _augmented(line: Sample, width: int, random: np.random.Generator) -> Array:
-    hand = not line.about["kind"].endswith("print")
+    hand = _is_hand(line)
     grey = degrade(warp_line(line.pixels, width, random, hand), random)
     if random.random() < 0.06:  # underlining, or ruled paper
         ends = [(int(x), int(random.normal(30, 2))) for x in random.uniform(-0.3 * width, 1.3 * width, 2)]
@@ -133,10 +173,12 @@ def ctc_loss(scores: Tensor, lines: list[Sample], alphabet: str) -> Tensor:
     texts = [line.about["text"] for line in lines]
     total = functional.ctc_loss(
         _merge_folded(scores, lines).log_softmax(2).transpose(0, 1),
-        torch.tensor([alphabet.index(character) + 1 for text in texts for character in text]),
+        torch.tensor(
+            [alphabet.index(character) + 1 for text in texts for character in text], dtype=torch.long
+        ),
         torch.full((len(texts),), scores.shape[1]),
         torch.tensor([len(text) for text in texts]),
         reduction="sum",
         zero_infinity=True,
     )
-    return total / sum(map(len, texts))
+    return total / max(1, sum(map(len, texts)))

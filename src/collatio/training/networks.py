@@ -51,14 +51,28 @@ class LineNetwork(nn.Module):
         self.recurrent = nn.LSTM(256, 128, bidirectional=True)
         self.refine = nn.Sequential(_context(256), nn.BatchNorm2d(256))
         self.head = nn.Linear(256, classes)
+        # A logistic regression on `texture`, which `LineTask.fit_hand` sets.
+        self.hand = nn.Buffer(torch.zeros(112 * HEIGHT // 8 + 1))
 
     def forward(self, strips: Tensor) -> Tensor:
+        return self.letters(self.strokes(strips))
+
+    def strokes(self, strips: Tensor) -> Tensor:
+        """The early features, which still tell a pen from type."""
         # Folding pixels into channels is several times faster than convolving a single channel.
-        x = self.shapes(functional.pixel_unshuffle(strips, 2).contiguous(memory_format=torch.channels_last))
-        frames = x.squeeze(2).permute(2, 0, 1)
+        x = functional.pixel_unshuffle(strips, 2).contiguous(memory_format=torch.channels_last)
+        return self.shapes[:5](x)
+
+    def letters(self, strokes: Tensor) -> Tensor:
+        frames = self.shapes[5:](strokes).squeeze(2).permute(2, 0, 1)
         frames = frames + self.recurrent(frames)[0]
         x = self.refine(frames.permute(1, 2, 0).unsqueeze(2).contiguous(memory_format=torch.channels_last))
         return self.head(x.squeeze(2).transpose(1, 2))
+
+
+def texture(strokes: Tensor) -> Tensor:
+    """A line's mean strokes, and a constant for the intercept."""
+    return functional.pad(strokes.mean(3).flatten(1), (0, 1), value=1)
 
 
 class LayoutNetwork(nn.Module):

@@ -4,20 +4,31 @@ from pathlib import Path
 
 import numpy as np
 
-from collatio.reader.spelling import BITS, ORDER, UNIT
+from collatio.reader.scripts import ARABIC_SIGN, UNKNOWN_SIGN, Script
+from collatio.reader.spelling import BITS, ORDER, UNIT, as_counted
 from collatio.reader.strip import Array
 from collatio.training.convention import ALPHABETS, ARABIC_VOWELS
-from collatio.training.data.shards import split
+from collatio.training.data.shards import languages, split
 
+_QUOTED = 12  # one line in so many
 _DISCOUNT = 0.85
 _LEAST_COUNTS = (1, 1, 1, 2, 2, 3)  # by length; rarer n-grams are left to the shorter ones
 
 
-def write_spelling(data: Path, script: str, path: Path) -> None:
-    """From the training lines' own texts, so it knows old spellings and abbreviations as they are written."""
-    alphabet = ARABIC_VOWELS.sub("", ALPHABETS[script])
-    text = " ".join(line.about["text"] for line in split(data / script)[0])
-    np.savez_compressed(path, **count(ARABIC_VOWELS.sub("", text), alphabet))  # type: ignore[arg-type]
+def write_spelling(data: Path, script: Script, folder: Path) -> None:
+    """From the training lines' own texts, so it knows old spellings and abbreviations as they are written.
+
+    A language's own model has that language's prose too, and some of the other lines, for quotations.
+    """
+    alphabet = ARABIC_VOWELS.sub("", ALPHABETS[script.name]).removesuffix(ARABIC_SIGN + UNKNOWN_SIGN)
+    lines = [line for line in split(data / script.name)[0] if UNKNOWN_SIGN not in line.about["text"]]
+    texts = [ARABIC_VOWELS.sub("", line.about["text"]) for line in lines]
+    spoken = languages(lines)
+    for language in (None, *script.languages):
+        own = [text for at, text in enumerate(texts) if language in (None, spoken[at]) or at % _QUOTED == 0]
+        own += [path.read_text("utf-8") for path in sorted(data.glob(f"prose/{language}-*.txt"))]
+        table = count(as_counted(" ".join(own)), alphabet)
+        np.savez_compressed(folder / script.spelling(language), **table)  # type: ignore[arg-type]
 
 
 def count(text: str, alphabet: str) -> dict[str, Array]:

@@ -67,7 +67,9 @@ def gloss_text(text: str, latin: bool = False) -> Layer:
     """
     dictionary = dictionaries.installed()
     if dictionary is None:
-        raise UsageError('the gloss needs the Latin dictionary: pip install "collatio[latin]"')
+        raise UsageError(
+            'the gloss needs the Latin dictionary. In Collatio\'s folder, run: pip install ".[latin]"'
+        )
     layer = Layer(text="", made_from=text_hash(text), engine="gloss")
     words = standard().resolve(text, latin=latin)
     if words is None:

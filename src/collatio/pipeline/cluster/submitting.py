@@ -25,7 +25,7 @@ _WARNING = 120  # seconds before its time is up at which a job stops and is requ
 
 def check_slurm() -> None:
     if not find_spec("submitit"):
-        raise UsageError('--slurm needs submitit: pip install "collatio[cluster]"')
+        raise UsageError('--slurm needs submitit. In Collatio\'s folder, run: pip install ".[cluster]"')
     if lacking := next((name for name in ("sbatch", "srun", "squeue") if not shutil.which(name)), None):
         raise UsageError(f"--slurm: {lacking} is not installed here. Run this on the cluster's login node")
 

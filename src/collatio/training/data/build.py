@@ -8,21 +8,22 @@ from random import Random
 
 import cv2
 
-from collatio.training.data import arabic, render
+from collatio.training.data import arabic, foreign, render
 from collatio.training.data.aligned import align_repository
 from collatio.training.data.fonts import fonts
 from collatio.training.data.gold import cut_repository
+from collatio.training.data.prose import write_prose
 from collatio.training.data.repositories import Repository, Snapshot, repositories
 from collatio.training.data.shards import ShardWriter
 from collatio.training.data.validation import write_validation_pages
 
-_RENDERED_LINES = {"print": 36_000, "hand": 36_000, "arabic": 56_000}
+_RENDERED_LINES = {"print": 36_000, "hand": 36_000, "arabic": 56_000, "foreign": 8000}
 _RENDERED_PAGES = 320
 
 
 def build(data: Path, git: Path, model: Path | None = None) -> None:
     """`model` aligns the pages that have no line geometry; by default the shipped one does."""
-    jobs = [*_RENDERED_LINES, *(each for each in repositories() if not each.kind.endswith("text"))]
+    jobs = [*_RENDERED_LINES, *(each for each in repositories() if each.kind != "arabic-text")]
     with ProcessPoolExecutor() as pool:
         for each in repositories():
             Snapshot(each, git)  # fetched here, since several jobs read the same texts
@@ -35,6 +36,8 @@ def build_shard(job: Repository | str, data: Path, git: Path, model: Path | None
     script = "arabic" if job == "arabic" else "latin"
     if (data / script / f"{name}.json").exists():
         return f"{name}: kept"
+    if isinstance(job, Repository) and job.language:
+        return f"{name}: {write_prose(Snapshot(job, git), data / 'prose')} characters"
     cv2.setNumThreads(1)
     lines, pages = (ShardWriter(data / part / name) for part in (script, "pages"))
     if isinstance(job, str):
@@ -59,6 +62,8 @@ def _render(style: str, data: Path, git: Path, lines: ShardWriter, pages: ShardW
         sources = [arabic.words_of(snapshot) for snapshot in snapshots("arabic-text")]
         latin = sorted({word for word in novels[0] if word.isascii() and word.isalpha()})
         arabic.Scribe(sources, latin, faces, Random(style)).write(count, lines, pages)
+    elif style == "foreign":
+        foreign.render_foreign(foreign.Stranger(novels, {style: faces}, Random(style)), count, lines)
     else:
         compositor = render.Compositor(novels, {style: faces}, Random(style))
         render.render_lines(compositor, style, count, lines)

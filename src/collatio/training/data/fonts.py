@@ -34,11 +34,11 @@ def _load(path: Path, size: int) -> ImageFont.FreeTypeFont:
 
 
 def fonts(style: str, folder: Path) -> list[Font]:
-    """The "print", "hand" or "arabic" fonts, downloaded into `folder` where need be."""
+    """The "print", "hand", "arabic" or "foreign" fonts, downloaded into `folder` where need be."""
     subset, packages = "arabic" if style == "arabic" else "latin", _TABLE[style].get("debian", {})
     paths = [path for name in _TABLE[style]["fontsource"] for path in _fontsource(name, subset, folder)]
     paths += 2 * [path for package in packages for path in _debian(package, packages)]
-    return [Font(path, frozenset(map(chr, TTFont(path).getBestCmap()))) for path in paths]
+    return [Font(path, frozenset(map(chr, TTFont(path, fontNumber=0).getBestCmap()))) for path in paths]
 
 
 def _fontsource(name: str, subset: str, folder: Path) -> list[Path]:

@@ -121,6 +121,8 @@ def drawn_tracks(reading: Reading) -> Iterator[tuple[Track, str]]:
         role = _ROLES.get(line.kind or "") or next((r for k, r in _ROLES.items() if zone.startswith(k)), "")
         track = Track(np.array(line.baseline, np.float32), 0, role)
         if track.length > 4:
-            track.size = cv2.contourArea(outline) / track.length
+            area, box = cv2.contourArea(outline), float(np.prod(cv2.minAreaRect(outline)[1]))
+            # The halves of an outline that crosses itself cancel out, so its box stands in for it.
+            track.size = (area if area > 0.15 * box else box) / track.length
             if track.size > 6:
                 yield track, line.text

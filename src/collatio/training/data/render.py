@@ -38,7 +38,7 @@ _ODDMENTS = ("&", "&c.", "No.", "Mr.", "Co.,", "U. S.", "*", "†", "—", "%", 
 def words_of_novels(snapshot: Snapshot) -> list[str]:
     words: list[str] = []
     for name in snapshot.files():
-        if name.startswith("level1/") and name.endswith(".xml"):
+        if name.endswith(".xml"):
             paragraphs = xml.parse(snapshot.read(name), name).findall(".//{*}body//{*}p")[:500]
             words += " ".join("".join(map(str, p.itertext())) for p in paragraphs).split()
     return words
@@ -79,6 +79,10 @@ class Compositor:
         text = self.phrase(font, random.randint(8, 48 if style == "print" else 38))
         if style == "print" and random.random() < 0.08:
             text = text.upper()[:30].strip()
+        elif style == "print" and "ſ" in font.characters and random.random() < 0.35:
+            text = re.sub("s(?=[a-z])", "ſ", text)  # the real sets have no English with a long s
+            if random.random() < 0.4:
+                text = re.sub(r"\bu", "v", re.sub(r"\Bv", "u", text)).replace("j", "i")
         labelled = label(text, "print")
         if not labelled or not font.characters.issuperset(text):
             return None

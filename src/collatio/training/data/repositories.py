@@ -15,6 +15,8 @@ class Repository(BaseModel):
     commit: str
     licence: str
     kind: str
+    language: str | None = None  # of plain text that a spelling model is counted on
+    only: list[str] = ["*"]
     exclude: list[str] = []
     withhold: list[str] = []  # documents kept out of training and validation, to show fine-tuning on
     validation: list[str] = []  # documents that checkpoints and thresholds are chosen on
@@ -28,6 +30,10 @@ class Repository(BaseModel):
 def repositories() -> list[Repository]:
     table = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
     return [Repository(name=name, **fields) for name, fields in table.items()]
+
+
+def _among(name: str, globs: list[str]) -> bool:
+    return any(fnmatchcase(name, glob) for glob in globs)
 
 
 class Snapshot:
@@ -52,7 +58,7 @@ class Snapshot:
         # A partial copy of a repository lists files that it does not hold; git gives those no size.
         names = (name for about, name in entries if about.split()[-1].isdigit())
         barred = self.repository.exclude + self.repository.withhold
-        return [name for name in names if not any(fnmatchcase(name, glob) for glob in barred)]
+        return [name for name in names if _among(name, self.repository.only) and not _among(name, barred)]
 
     def read(self, path: str) -> bytes:
         return self._git("cat-file", "blob", f"{self.repository.commit}:{path}")

@@ -1,6 +1,7 @@
 """The cache that training reads: grey images end to end in one mapped file, with an index beside it."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from collatio.reader.strip import Array
+from collatio.text.language import language_of
 from collatio.training.data.repositories import repositories
 
 MARGIN = 6  # spare rows above and below each cached line
@@ -57,6 +59,15 @@ def read_shards(folder: Path) -> Iterator[Sample]:
         for entry in entries:
             start, (height, width) = entry["offset"], entry["shape"]
             yield Sample(pixels[start : start + height * width].reshape(height, width), entry)
+
+
+def languages(lines: list[Sample]) -> list[str | None]:
+    """Of each line, by the text of its whole document."""
+    texts = defaultdict(list)
+    for line in lines:
+        texts[line.about["document"]].append(line.about["text"])
+    found = {document: language_of(" ".join(own)) for document, own in texts.items()}
+    return [found[line.about["document"]] for line in lines]
 
 
 def split(folder: Path) -> tuple[list[Sample], list[Sample]]:
