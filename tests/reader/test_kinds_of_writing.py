@@ -43,7 +43,7 @@ def test_quoted_greek_is_marked_and_the_rest_is_read(example_text):
         [*example_text.splitlines()[1:6], "the Greeks call it ἀντιβολή βιβλίων, and we collation"], font()
     )
     [flag] = reading.flags
-    assert flag.kind == "unknown-script" and set(reading.text[flag.start : flag.end]) <= {"\ufffd", " "}
+    assert flag.kind == "unread" and set(reading.text[flag.start : flag.end]) <= {"\ufffd", " "}
     assert reading.text[: flag.start].endswith("the Greeks call it ") and can_read(reading)
 
 

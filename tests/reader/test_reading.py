@@ -60,6 +60,12 @@ def test_writing_that_shows_through_the_leaf_is_not_read(page, example_text):
     assert errors(read(Image.fromarray(leaf)), example_text) < 0.02
 
 
+def test_cutting_that_lies_upside_down_does_not_vanish(page, example_text):
+    front = np.asarray(page)
+    reading = read(Image.fromarray(np.vstack([front, front[:185:-1, ::-1][-170:]])))
+    assert reading.rotation == 0 and reading.text.count(example_text.splitlines()[2]) == 2
+
+
 def test_columns_are_read_one_after_the_other(page, example_text):
     spread = np.hstack([np.asarray(page)[:, 60:1020]] * 2)
     assert errors(read(Image.fromarray(spread)), f"{example_text}\n{example_text}") < 0.02

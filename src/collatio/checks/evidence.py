@@ -9,6 +9,7 @@ import numpy as np
 
 from collatio.checks.folding import fold, length
 from collatio.page import Line, Reading
+from collatio.reader.scripts import UNKNOWN_SIGN
 
 _LEGIBLE = 0.85  # confidence of a line that the witness vouches for
 _LETTERS_PER_SQUARE = 1.6  # along a line, in a length equal to its height; print has 2.2
@@ -23,7 +24,8 @@ class Evidence:
     def of(witness: Reading, lines: Sequence[Line] | None = None) -> "Evidence":
         """From all the witness's lines, or those given."""
         lines = witness.lines if lines is None else lines
-        read = length(" ".join(line.text for line in lines))
+        text = " ".join(line.text for line in lines)
+        read = length(text) + text.count(UNKNOWN_SIGN)
         if can_read(witness):
             return Evidence(tuple(lines), read)
         # The length of the lines says how much is written in any script.

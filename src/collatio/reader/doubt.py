@@ -22,8 +22,8 @@ def judge(reading: Reading) -> None:
         reading.flags.append(Flag(kind="unreadable", end=len(reading.text), note=f"the page is in {unknown}"))
         return
     for words in _UNKNOWN.finditer(reading.text):
-        note = f"words in {unknown}"
-        reading.flags.append(Flag(kind="unknown-script", start=words.start(), end=words.end(), note=note))
+        note = f"writing that was not read, such as {unknown}"
+        reading.flags.append(Flag(kind="unread", start=words.start(), end=words.end(), note=note))
     if reading.expected_cer > _UNRELIABLE:
         note = f"the reader is unsure of this page: a hard hand, damage, or {unknown}"
         reading.flags.append(Flag(kind="unreliable", end=len(reading.text), note=note))

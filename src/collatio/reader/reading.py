@@ -116,6 +116,7 @@ class Reader:
             self._describe(view, reading)
         # What is no writing must go before the ordering, or a stain across a gutter would join two columns.
         read = {track: self.read_track(view, track) for track in view.tracks}
+        self._recover(view, read)
         kept = [track for track, line in read.items() if _belongs(line, view.size[0])]
         for tracks in arrange(kept, view.script.right_to_left):
             lines = [read[track] for track in tracks]
@@ -142,10 +143,37 @@ class Reader:
             share = np.average(np.array(hands), weights=[track.length for track in sample])
             reading.writing = "hand" if share > 0.5 else "print"
 
+    def _recover(self, view: View, read: dict[Track, Line]) -> None:
+        """A long line that does not read is show-through if it is faint. If not, it must not vanish."""
+        lost = [
+            track for track, line in read.items() if _sureness(line) < 0.45 and track.length > 5 * track.size
+        ]
+        legible = [track for track, line in read.items() if _sureness(line) > _POOR_FIT]
+        if not lost or not legible:
+            return
+        reader = self._readers(view.script)
+        usual = np.median([view.cutter.cut(track).contrast for track in _sample(legible, _SAMPLE)])
+        for track in lost:
+            strip, inked, *_ = reader.look(view.cutter, track)
+            if strip.contrast < 0.55 * usual or len(inked) < 0.3 * strip.pixels.shape[1]:
+                continue
+            # The layout model may have found either edge of the small letters.
+            tries = (
+                reader.read(view.cutter, track.upside_down(rise), view.language) for rise in (0, 0.2, 0.4)
+            )
+            turned, room = (
+                max(tries, key=lambda line: _sureness(line) * len(line.text)),
+                track.length / track.size,
+            )
+            if _sureness(turned) > _PLAIN_FIT and len(turned.text) > room:
+                read[track] = turned
+            elif len(read[track].text) < 0.7 * room:
+                read[track] = reader.unread(view.cutter, track)
+
     def read_track(self, view: View, track: Track) -> Line:
         line = self._readers(view.script).read(view.cutter, track, view.language)
         # On a page that reads well, a line that does not may be in the other script.
-        if view.fit > _PLAIN_FIT and (line.confidence or 0) < 0.75 and track.length > 5 * track.size:
+        if view.fit > _PLAIN_FIT and _sureness(line) < 0.75 and track.length > 5 * track.size:
             for script in self.scripts:
                 if (
                     script != view.script
@@ -153,6 +181,10 @@ class Reader:
                 ):
                     return other.read(view.cutter, track)
         return line
+
+
+def _sureness(line: Line) -> float:
+    return line.confidence or 0
 
 
 def _sample(tracks: list[Track], count: int) -> list[Track]:
@@ -183,5 +215,5 @@ def _belongs(line: Line, width: int) -> bool:
     left, _, right, _ = bounds(line.polygon)
     is_cut = (right < 0.1 * width and left < 0.005 * width) or (left > 0.9 * width and right > 0.995 * width)
     if is_cut:
-        return (line.confidence or 0) > 0.95
-    return len(line.text) > 8 or (line.confidence or 0) > 0.6
+        return _sureness(line) > 0.95
+    return len(line.text) > 8 or _sureness(line) > 0.6

@@ -21,6 +21,7 @@ _TOP, _BOTTOM = 3, HEIGHT - 4  # the rows that a line's outline follows
 _BODY = slice(14, 29)  # the rows of small letters, which the neighbouring lines seldom reach
 _CALIBRATION = (0.26, 0.29, 0.33)  # a logistic regression on the validation pages: word, line, intercept
 _REMEMBERED = 64  # lines: those on which the script and the language were tried are not looked at again
+_LETTERS_PER_SIZE = 2
 _WORD = re.compile(r"\S+")
 
 
@@ -114,6 +115,16 @@ class LineReader:
                     confidence=_chance_of_being_right(float(sure[first : last + 1].prod()), confidence),
                 )
             )
+        return self._line(strip, words, confidence)
+
+    def unread(self, cutter: Cutter, track: Track) -> Line:
+        """A line that stands for writing in which the model finds no letters."""
+        strip = self.look(cutter, track).strip
+        box = bounds(_outline(strip, np.array([0, strip.pixels.shape[1]])))
+        text = UNKNOWN_SIGN * round(_LETTERS_PER_SIZE * track.length / track.size)
+        return self._line(strip, [Word(text=text, box=box, confidence=0)], 0)
+
+    def _line(self, strip: Strip, words: list[Word], confidence: float) -> Line:
         columns = np.linspace(0, strip.pixels.shape[1] - 1, 2 + strip.pixels.shape[1] // (5 * HEIGHT))
         return Line(
             text=" ".join(word.text for word in words),

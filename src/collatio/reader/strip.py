@@ -28,6 +28,10 @@ class Track:
     def scaled(self, factor: float) -> "Track":
         return Track(self.baseline * factor, self.size * factor, self.role)
 
+    def upside_down(self, rise: float) -> "Track":
+        """The same line for reading from its other end, with its baseline `rise` sizes higher on the page."""
+        return Track((self.baseline - [0, rise * self.size])[::-1], self.size, self.role)
+
     @property
     def length(self) -> float:
         return float(np.linalg.norm(np.diff(self.baseline, axis=0), axis=1).sum())
@@ -39,6 +43,11 @@ class Strip:
     path: Array  # for each column, its point on the baseline in the page
     down: Array  # one row downwards, in the page
     extent: Array  # the page's width and height
+
+    @property
+    def contrast(self) -> float:
+        dark, paper = np.percentile(self.pixels[::2, ::2], [1.5, 70])
+        return float(paper - dark)
 
     def to_page(self, columns: Array, row: float = BASELINE_ROW) -> Array:
         columns = np.clip(np.rint(columns).astype(int), 0, len(self.path) - 1)
