@@ -3,8 +3,8 @@
 import math
 import re
 import unicodedata
-from functools import lru_cache
-from typing import NamedTuple
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from collatio.reader.models import Models, session
 from collatio.reader.scripts import ARABIC_SIGN, UNKNOWN_SIGN, Script
 from collatio.reader.spelling import spelling
 from collatio.reader.strip import HEIGHT, Array, Cutter, Strip, Track, ink
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
 
 FRAME = 4  # columns of a strip for each step of the model
 _TOP, _BOTTOM = 3, HEIGHT - 4  # the rows that a line's outline follows
@@ -34,25 +37,27 @@ class Sight(NamedTuple):
     hand: float | None  # the chance that it is handwritten, if the model tells
 
 
+def _look(model: "InferenceSession", script: Script, cutter: Cutter, track: Track) -> Sight:
+    strip = cutter.cut(track, stretch=script.stretch)
+    image = ink(strip.pixels)
+    inked = np.flatnonzero((image[_BODY] > 0.6).sum(0) > 1)
+    image = np.pad(image, [(0, 0), (0, -image.shape[1] % FRAME)])
+    chances, *hand = model.run(None, {"image": image[None, None]})
+    return Sight(strip, inked, chances[0], hand[0].item() if hand else None)
+
+
 class LineReader:
     """Reads lines of one script."""
 
     def __init__(self, models: Models, script: Script) -> None:
         self.script, self._models = script, models
-        self._model = session(models[f"{script.name}.onnx"])
-        alphabet = self._model.get_modelmeta().custom_metadata_map["alphabet"]
+        model = session(models[f"{script.name}.onnx"])
+        alphabet = model.get_modelmeta().custom_metadata_map["alphabet"]
         self._own = np.array([script.credit(character) for character in alphabet])
         self._alphabet = alphabet if script.right_to_left else alphabet.replace(ARABIC_SIGN, UNKNOWN_SIGN)
         self._unknown = np.array([False, *(character == UNKNOWN_SIGN for character in self._alphabet)])
-        self.look = lru_cache(_REMEMBERED)(self._look)
-
-    def _look(self, cutter: Cutter, track: Track) -> Sight:
-        strip = cutter.cut(track, stretch=self.script.stretch)
-        image = ink(strip.pixels)
-        inked = np.flatnonzero((image[_BODY] > 0.6).sum(0) > 1)
-        image = np.pad(image, [(0, 0), (0, -image.shape[1] % FRAME)])
-        chances, *hand = self._model.run(None, {"image": image[None, None]})
-        return Sight(strip, inked, chances[0], hand[0].item() if hand else None)
+        # Not a method: the cycle would keep each page's pixels until the next collection of garbage.
+        self.look = lru_cache(_REMEMBERED)(partial(_look, model, script))
 
     def fit(self, cutter: Cutter, tracks: list[Track]) -> float:
         """How surely these lines read as this script, from 0 to 1."""
