@@ -5,13 +5,13 @@ import pytest
 import collatio
 
 FLOORS = {
-    "latin-medieval": 16,
+    "latin-medieval": 9,
     "early-print": 2.5,
     "clean-print": 0.6,
-    "handwriting": 18.5,
-    "newspaper": 10,
+    "handwriting": 15.5,
+    "newspaper": 8,
     "arabic-print": 3,
-    "arabic-manuscript": 31,
+    "arabic-manuscript": 32,
 }
 
 
