@@ -181,7 +181,7 @@ class Workspace:
                 self._write_text(page)
             # A person takes no lock, and may have saved the .txt meanwhile.
             after, mark = self.stamp(name), "" if page.error else mark
-            if (after != before or mark) and self.text(name) in (None, page.text):
+            if (after != before or mark) and self._holds(page):
                 self.ledger.append([Brief.of(page, after, mark)])
             return page
 
@@ -199,6 +199,13 @@ class Workspace:
 
     def _aside_file(self, name: str) -> Path:
         return self.private / "aside" / f"{record.text_hash(name)}.readings"
+
+    def _holds(self, page: Page) -> bool:
+        """Whether the .txt has the page's text. Comparing bytes first spares importing the decoder."""
+        with suppress(OSError):
+            if self._file(page.name, ".txt").read_bytes() == f"{page.text}\n".encode():
+                return True
+        return self.text(page.name) in (None, page.text)
 
     def _file(self, name: str, suffix: str) -> Path:
         return self.path / (name + suffix)
