@@ -14,13 +14,13 @@ from collatio.page import Page, Step
 from collatio.pipeline.composing import Allowance, PageDesk
 from collatio.pipeline.estimate import expected
 from collatio.pipeline.job import TIER
-from collatio.pipeline.restriction import readable_pages
 from collatio.pipeline.routing import FIRST, RoutedJob, Standing
 from collatio.pipeline.run import Run
 from collatio.pipeline.sitting import Sitting
 from collatio.settings.plan import PERSON, Tier
 from collatio.workspace import Summary
 from collatio.workspace.locks import Held, locked
+from collatio.workspace.restriction import readable_pages
 
 _PASSED_OVER = 10  # pages too dear for what is left of a budget, after which it counts as spent
 _FAILED = "failed"  # the key of the step that sends a page to a person whatever the budget

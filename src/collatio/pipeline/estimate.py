@@ -9,10 +9,10 @@ from collatio.errors import EngineError
 from collatio.page import Page, Reading
 from collatio.pipeline.composing import ComposingJob, PageDesk
 from collatio.pipeline.lineup import Lineup
-from collatio.pipeline.restriction import readable_pages
 from collatio.pipeline.run import Run
 from collatio.pipeline.workers import cores
 from collatio.sources import Scan
+from collatio.workspace.restriction import readable_pages
 
 SAMPLE = 20
 

@@ -7,9 +7,7 @@ from collatio.engines import Composite, Named, is_remote
 from collatio.page import Document
 from collatio.sources import Scan
 from collatio.workspace import Workspace
-from collatio.workspace.restriction import MARK, mark, readable_pages, refuse
-
-__all__ = ["MARK", "admit", "mark", "readable_pages"]
+from collatio.workspace.restriction import MARK, refuse
 
 
 def admit(

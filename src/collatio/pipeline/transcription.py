@@ -12,7 +12,7 @@ from pathlib import Path
 from collatio.engines import Named, Options
 from collatio.errors import UsageError
 from collatio.llm import Ledger
-from collatio.pipeline import passes, restriction
+from collatio.pipeline import passes
 from collatio.pipeline.cluster.submitting import check_slurm, submit
 from collatio.pipeline.lineup import Lineup, is_priced
 from collatio.pipeline.reporting import Reporter
@@ -27,6 +27,7 @@ from collatio.settings.slurm import slurm_of
 from collatio.sources import Listing, Scan, apply_metadata, find
 from collatio.workspace import Workspace
 from collatio.workspace.jobs import JobReport
+from collatio.workspace.restriction import mark
 
 PathLike = str | os.PathLike[str]
 
@@ -102,7 +103,7 @@ def transcribe(
     admit(lineup.engines, scans, workspace, by, dry_run or bool(cluster and cluster.server))
     scans = whole = scans if dry_run else enrolled(scans, workspace)
     if by and not dry_run:
-        restriction.mark(workspace)
+        mark(workspace)
     part, job = None, JobReport()
     if wanted:
         scans = [scan for scan in whole if shard_of(scan.name, wanted.of) == wanted.number]

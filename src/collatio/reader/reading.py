@@ -161,10 +161,8 @@ class Reader:
             tries = (
                 reader.read(view.cutter, track.upside_down(rise), view.language) for rise in (0, 0.2, 0.4)
             )
-            turned, room = (
-                max(tries, key=lambda line: _sureness(line) * len(line.text)),
-                track.length / track.size,
-            )
+            turned = max(tries, key=lambda line: _sureness(line) * len(line.text))
+            room = track.length / track.size
             if _sureness(turned) > _PLAIN_FIT and len(turned.text) > room:
                 read[track] = turned
             elif len(read[track].text) < 0.7 * room:

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -50,12 +50,13 @@ class LineReader:
     """Reads lines of one script."""
 
     def __init__(self, models: Models, script: Script) -> None:
-        self.script, self._models = script, models
+        self.script = script
         model = session(models[f"{script.name}.onnx"])
         alphabet = model.get_modelmeta().custom_metadata_map["alphabet"]
         self._own = np.array([script.credit(character) for character in alphabet])
         self._alphabet = alphabet if script.right_to_left else alphabet.replace(ARABIC_SIGN, UNKNOWN_SIGN)
         self._unknown = np.array([False, *(character == UNKNOWN_SIGN for character in self._alphabet)])
+        self._spelling_file = cache(lambda language: models[script.spelling(language)])
         # Not a method: the cycle would keep each page's pixels until the next collection of garbage.
         self.look = lru_cache(_REMEMBERED)(partial(_look, model, script))
 
@@ -78,7 +79,7 @@ class LineReader:
             return Line(text="", confidence=0)
         # Spelling puts no cost on a sign for another script, so that would stand in for any hard letter.
         allowed = chances if self._unknown[chances.argmax(1)].sum() > 1 else chances * ~self._unknown
-        path = spelling(self._models[self.script.spelling(language)], self._alphabet).best_path(allowed)
+        path = spelling(self._spelling_file(language), self._alphabet).best_path(allowed)
         starts = np.flatnonzero(np.diff(path, prepend=-1))
         sureness = chances[np.arange(len(path)), path] * ~self._unknown[path]
         # A blank run is as sure as its weakest frame, where a letter may have been missed.

@@ -9,11 +9,11 @@ from pathlib import Path, PurePath, PureWindowsPath
 from collatio.cataloguing.store import refile
 from collatio.errors import InputError, UsageError
 from collatio.page import Page, Source
-from collatio.pipeline.restriction import readable_pages
 from collatio.reviewing.images import has_moved
 from collatio.sources.folders import resolve
 from collatio.sources.recorded import origin_of
 from collatio.workspace import Workspace
+from collatio.workspace.restriction import readable_pages
 
 
 @dataclass

@@ -1,7 +1,6 @@
 """Existing ALTO and PAGE transcriptions, as a workspace's checked pages."""
 
 import logging
-import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -19,10 +18,9 @@ from collatio.pipeline.importing.images import Images
 from collatio.sources import Scan, apply_metadata
 from collatio.sources.folders import kind_of, resolve, walk
 from collatio.text.files import read_bytes
+from collatio.text.paths import Where, paths_of
 from collatio.workspace import Workspace
 from collatio.workspace.record import clean, support, text_hash
-
-PathLike = str | os.PathLike[str]
 
 IMPORTED = "import"  # in place of an engine's name
 _log = logging.getLogger("collatio")
@@ -37,10 +35,10 @@ class Imported(BaseModel):
 
 
 def import_pages(
-    inputs: PathLike | Sequence[PathLike],
-    out: PathLike,
+    inputs: Where | Sequence[Where],
+    out: Where,
     *,
-    metadata: PathLike | None = None,
+    metadata: Where | None = None,
     report: Callable[[str], object] = _log.warning,
 ) -> Imported:
     """Load the ALTO and PAGE files among `inputs` into the workspace `out`, as checked pages.
@@ -48,9 +46,7 @@ def import_pages(
     A file's image is sought beside it, then among the inputs, then among the workspace's own pages.
     A file that fails is listed in the result, and the others go on. `report` is told each warning.
     """
-    paths = [
-        Path(each).expanduser() for each in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)
-    ]
+    paths = paths_of(inputs)
     workspace, result = Workspace(out), Imported()
     images = Images(paths, workspace)
     # By image, the file and which of its pages. Transkribus exports both formats, and PAGE is its own.

@@ -8,7 +8,6 @@ from pathlib import Path
 from collatio.engines import Named, Options
 from collatio.engines.witness import Witness
 from collatio.errors import UsageError
-from collatio.pipeline import restriction
 from collatio.pipeline.kinds import styles_of
 from collatio.pipeline.lineup import kind_of_engine
 from collatio.pipeline.probing.entrants import Entrant, entrants
@@ -26,6 +25,7 @@ from collatio.settings.plan import listed
 from collatio.sources import apply_metadata
 from collatio.text.profiles import choose
 from collatio.workspace import Workspace
+from collatio.workspace.restriction import mark
 
 _log = logging.getLogger("collatio")
 
@@ -93,7 +93,7 @@ def probe(
     survey = Workspace(workspace.private / "survey")
     scans = enrolled(scans, survey)
     if cause:
-        restriction.mark(workspace)
+        mark(workspace)
     texts = gold_of(truth.path, scans, warn)
     if gold and not texts:
         raise UsageError(f"{gold}: holds no transcription with any text, nor a page marked as checked")
