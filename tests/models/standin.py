@@ -2,6 +2,7 @@
 
 import base64
 import email
+import io
 import json
 import re
 import threading
@@ -10,6 +11,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from PIL import Image
 
 # Finer than real tokenisers, so that a count of these errs on the high side.
 TOKEN = re.compile(r" ?[^\W\d_]{1,4}| ?[^\s]|\s+")
@@ -35,6 +38,7 @@ class Asked:
     body: dict
     at: float
     sent: int = 0  # tokens written before the client hung up
+    hung_up: threading.Event = field(default_factory=threading.Event)  # on a stream that had stalled
 
     @property
     def parts(self):
@@ -57,6 +61,10 @@ class Asked:
             if isinstance(part, str):
                 return base64.urlsafe_b64decode(part.rpartition(",")[2])
         return None
+
+    @property
+    def size(self):
+        return Image.open(io.BytesIO(self.image)).size
 
 
 @dataclass
@@ -84,7 +92,11 @@ class StandIn(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def say(self, *answers):
-        """Give these answers in turn, and then the last one for ever."""
+        """Give these answers in turn, and then the last one for ever.
+
+        Pages ask in any order, even with one job, and so do a page's parts with more than one.
+        Where it matters which gets which, set `answer` to a function of the request.
+        """
         left = [each if isinstance(each, Answer) else Answer(each) for each in answers]
         self.answer = lambda asked: left.pop(0) if len(left) > 1 else left[0]
 
@@ -234,8 +246,11 @@ class _Handler(BaseHTTPRequestHandler):
             asked.sent += len(batch)
             time.sleep(answer.pace)
         if answer.fault:
-            self.server.closing.wait(60 if answer.fault == "stall" else 0)
             self.close_connection = True
+            if answer.fault == "stall":
+                with suppress(ConnectionError):
+                    self.rfile.read()
+                asked.hung_up.set()
             return
         if finish := "length" if len(tokens) > limit else answer.finish:
             self._chunk(event("", finish, answer.usage or (1000, asked.sent)))

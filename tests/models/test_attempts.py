@@ -49,9 +49,9 @@ def test_loop_is_cut_off_and_asked_for_again(leaves, server, text, engine, remed
 
 
 def test_server_sees_the_stream_close(leaves, server, answer, text):
-    server.say(answer(LOOP, pace=0.003), text)
-    leaves.read(guards=True, max_tokens=4000)
-    assert server.asked[0].sent < 450 < server.asked[0].body["max_tokens"]
+    server.say(answer(LOOP[:1200], fault="stall"), text)
+    assert leaves.read(timeout=60).replies[0].reason == "cut off"
+    assert server.asked[0].hung_up.wait(60)
 
 
 def test_stubborn_loop_keeps_the_sound_part_and_takes_the_rest_from_the_witness(leaves, server, text):
@@ -84,7 +84,7 @@ def test_reply_that_stays_short_never_passes(leaves, server, answer, text):
 
 def test_page_too_large_for_the_context_goes_by_region(leaves, server, answer, text):
     server.say(answer("This model's maximum context length is 4096", status=400), *text.split("\n\n"))
-    assert leaves.read().text == text
+    assert leaves.read(jobs=1).text == text
 
 
 def test_without_guards_nothing_is_cut_but_a_short_reply_is_flagged(leaves, server, answer):

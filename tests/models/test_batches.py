@@ -14,13 +14,14 @@ from collatio.llm import batch_services, batches
 
 OPENAI, GEMINI = "openai:gpt-4.1-mini", "gemini:gemini-3.5-flash"
 PRICES = {"price_input": 1000, "price_output": 1000}  # a reply costs $0.55 in a batch
+WIDTHS = {"a": 600, "b": 601, "c": 602}  # by which the server tells the pages apart
 both = pytest.mark.parametrize("engine", [OPENAI, GEMINI])
 
 
 @pytest.fixture
 def run(leaves, text):
-    for name in "bc":
-        leaves.add(name, text)
+    for name, width in WIDTHS.items():
+        leaves.add(name, text, (width, 800))
     return lambda engine=OPENAI, **options: leaves.run(
         engine, **{"batch": True, "jobs": 1, **PRICES, **options}
     )
@@ -80,13 +81,14 @@ def test_only_what_failed_or_expired_goes_again(run, server, answer, text, engin
 def test_guards_apply(run, server, answer, text, engine):
     run(engine)
     blocked = answer("", finish="content_filter" if engine == OPENAI else "RECITATION")
-    server.say(
-        answer(text[:80] + " the same again," * 99, finish="length"), blocked, answer("bad", status=400), text
-    )
+    looping = answer(text[:80] + " the same again," * 99, finish="length")
+    answers = dict(zip(WIDTHS.values(), (looping, blocked, answer("bad", status=400)), strict=True))
+    server.answer = lambda asked: answers[asked.size[0]]
     server.finish()
     second = run(engine)
     assert (second.waiting, second.flagged, second.failed, sizes(server)) == (1, 1, 1, [3, 1])
     assert "400: bad" in second.failures["c"]
+    server.say(text)
     server.finish()
     looped, refused, _ = run(engine).pages()
     assert (looped.text, [reply.finish for reply in looped.readings[-1].replies]) == (
@@ -115,13 +117,13 @@ def test_lost_answer_starts_no_second_batch(run, server, engine):
 
 def test_killed_run_starts_no_second_batch(leaves, server):
     command = [sys.executable, "-m", "collatio", "transcribe", "scans", "-o", "out", "--no-guards", "--batch"]
-    started, killed = threading.Event(), threading.Event()
-    server.starting = lambda _: (started.set(), killed.wait(60))
+    started, unlisted = threading.Event(), []
+    server.starting = lambda batch: (unlisted.append(batch), started.set(), server.closing.wait())
     with subprocess.Popen([*command, "--engine", leaves.engine(OPENAI)]) as process:
         assert started.wait(60)
         process.kill()
     assert "seems not to have started" in leaves.run(OPENAI, guards=False, batch=True).deferred
-    killed.set()
+    (server.batches["batch0"],) = unlisted
     assert leaves.run(OPENAI, guards=False, batch=True).waiting == 1
     server.finish()
     assert (leaves.run(OPENAI, guards=False, batch=True).ok, sizes(server)) == (1, [1])

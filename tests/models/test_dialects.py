@@ -65,7 +65,9 @@ def test_broken_stream_is_asked_for_again(leaves, server, answer, text, engine, 
     server.say(answer(text[:90], fault=fault), text)
     reading = leaves.read(engine, timeout=1 if fault == "stall" else 60)
     assert (reading.text, reading.flags) == (text, [])
-    assert [(reply.text, reply.finish) for reply in reading.replies] == [(text[:90], "error"), (text, "stop")]
+    broken, *_, sound = reading.replies  # on a busy machine, any request may outlast the short timeout
+    assert (broken.finish, sound.finish) == ("error", "stop")
+    assert broken.text == text[:90] or fault == "stall"
 
 
 @pytest.mark.parametrize("engine", STREAMING)

@@ -30,10 +30,6 @@ JSON = json.dumps([{"bbox": [1, 2, 3, 4], "category": kind, "text": words} for k
 HTML = "".join(f'<div data-bbox="1 2 3 4" data-label="{kind}">{words}</div>' for kind, words in BLOCKS)
 
 
-def size(asked):
-    return Image.open(io.BytesIO(asked.image)).size
-
-
 @pytest.mark.parametrize(
     ("model", "family"),
     [
@@ -128,13 +124,13 @@ def test_json_cut_anywhere_keeps_what_came(end):
 def test_olmocr_is_sent_its_own_size_order_and_temperature(leaves, server):
     assert leaves.read("vllm:olmocr").prompt == "collatio:front-matter"
     (asked,) = server.asked
-    assert (size(asked), asked.body["temperature"], asked.parts[0]["type"]) == ((966, 1288), 0.1, "text")
+    assert (asked.size, asked.body["temperature"], asked.parts[0]["type"]) == ((966, 1288), 0.1, "text")
 
 
 def test_churro_is_sent_the_image_alone(leaves, server):
     leaves.read("vllm:churro-3B")
     assert [message["role"] for message in server.asked[0].body["messages"]] == ["system", "user"]
-    assert (server.asked[0].prompt, size(server.asked[0])) == ("", (600, 800))
+    assert (server.asked[0].prompt, server.asked[0].size) == ("", (600, 800))
 
 
 def test_makers_prompt_is_used_when_installed_and_still_steered(leaves, server, tmp_path, monkeypatch):
@@ -144,7 +140,7 @@ def test_makers_prompt_is_used_when_installed_and_still_steered(leaves, server, 
     assert leaves.read("vllm:chandra", period=1650).prompt == "maker:chandra.prompts:OCR_LAYOUT_PROMPT"
     prompt = server.asked[0].prompt
     assert prompt.startswith("Theirs.") and "Do not modernise" in prompt and "never write f" in prompt
-    assert min(size(server.asked[0])) == 1536
+    assert min(server.asked[0].size) == 1536
 
 
 @pytest.mark.parametrize(
@@ -175,7 +171,7 @@ def test_by_line_keeps_each_lines_place_and_prior(leaves, server, answer, exampl
     assert (reading.text, reading.flags) == (example_text, [])
     assert [line.polygon[0] for line in reading.lines[:2]] == [(20, 20), (20, 44)]
     assert all(f"-\n{line}\n-" in asked.prompt for line, asked in zip(lines, server.asked, strict=True))
-    assert {size(asked)[1] for asked in server.asked} == {32}
+    assert {asked.size[1] for asked in server.asked} == {32}
 
 
 def test_crop_is_level_and_hides_its_neighbours():

@@ -11,6 +11,7 @@ import pytest
 
 import collatio
 from collatio.errors import UsageError
+from collatio.llm import Ledger
 from collatio.settings import load
 
 PRICES = {"price_input": 1000, "price_output": 1000}
@@ -96,9 +97,12 @@ def test_spent_quota_leaves_pages_waiting(leaves, server, answer, text, cli):
     assert "1 ok, 3 waiting" in done.stdout and "quota is spent" in done.stderr
 
 
-def test_page_under_way_is_finished_when_the_quota_is_spent(leaves, server, answer, text):
+def test_page_under_way_is_finished_when_the_quota_is_spent(leaves, server, answer, text, monkeypatch):
     leaves.add("b", text)
-    server.say(answer(text, delay=1), answer(status=429, body={"error": {"code": "insufficient_quota"}}))
+    stopped, stop = threading.Event(), Ledger.stop
+    monkeypatch.setattr(Ledger, "stop", lambda *given: (stop(*given), stopped.set()))
+    spent = answer(status=429, body={"error": {"code": "insufficient_quota"}})
+    server.answer = lambda asked: (stopped.wait(60), answer(text))[1] if asked is server.asked[0] else spent
     run = leaves.run()
     assert (run.ok, run.waiting) == (1, 1)
 

@@ -59,15 +59,12 @@ class Client:
         blank = Reply(key=key, asked=asked)
         if self._batches and (reply := self._batches.reply(blank, journal, ledger)):
             return reply
-        try:
-            if not self._batch:
-                return self._insist(request, blank, watch, journal, ledger)
+        if not self._batch:
+            return self._insist(request, blank, watch, journal, ledger)
+        with ledger.stopping():
             if not self._batches:
                 raise StopError("batches serve only `transcribe` and `translate`")
             raise self._batches.defer(request, blank, journal, ledger)
-        except StopError as error:
-            ledger.stop(str(error))
-            raise
 
     def _insist(
         self, request: Request, blank: Reply, watch: Watch, journal: Journal, ledger: Ledger
@@ -75,7 +72,8 @@ class Client:
         failures = 0.0
         for count in range(_TRIES_WHEN_BUSY):
             try:
-                with self._pace.slot(ledger.go_on):
+                # The run is stopped before the slot is free, or the next request would still go.
+                with self._pace.slot(ledger.go_on), ledger.stopping():
                     reply = self._send(request, blank.model_copy(), watch, journal, ledger)
                 self._given_up = 0
                 return reply

@@ -3,6 +3,8 @@
 import re
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from collatio.errors import StopError, UsageError
@@ -101,6 +103,15 @@ class Ledger:
 
     def stop(self, cause: str) -> None:
         self.stopped = self.stopped or cause
+
+    @contextmanager
+    def stopping(self) -> Iterator[None]:
+        """A StopError within stops the other threads' requests too."""
+        try:
+            yield
+        except StopError as error:
+            self.stop(str(error))
+            raise
 
     def under_way(self) -> int:
         """Requests that cost money and have not been answered yet."""
