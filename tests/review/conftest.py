@@ -11,6 +11,7 @@ from collatio.page import Line, Reading, Word, corners
 from collatio.sources import find
 from collatio.workspace.record import choose
 
+PATIENCE = 120  # seconds; only a failing test waits so long
 LATIN = ["In principio erat uerbũ", "et uerbũ erat apud deum", "et deus erat uerbum"]
 
 
@@ -56,6 +57,10 @@ class Library:
                 choose(page, reading)
 
         return self.workspace.update(name, change)
+
+    def stranger(self):
+        """A client that has no cookie yet."""
+        return httpx.Client(base_url=self.origin, trust_env=False, verify=False, timeout=PATIENCE)
 
     def get(self, path, **values):
         return self.client.get(f"api/{path}", params=values)
@@ -105,12 +110,11 @@ class Tab:
 def library(tmp_path):
     library = Library(tmp_path)
     library.add("leaf.jpg", reading_of(LATIN, doubted=["principio", "deum"], expected_cer=0.1))
-    with (
-        collatio.review(library.out, port=0, browser=False, wait=False) as app,
-        httpx.Client(base_url=app.url, trust_env=False, verify=False, timeout=60) as library.client,
-    ):
-        library.url = app.url
-        yield library
+    with collatio.review(library.out, port=0, browser=False, wait=False) as app:
+        library.url, library.origin = app.url, app.url.partition("?")[0]
+        with library.stranger() as library.client:
+            library.client.get(app.url).raise_for_status()
+            yield library
 
 
 @pytest.fixture(scope="module")
@@ -120,7 +124,7 @@ def chromium():
         pytest.skip("Chromium is not installed")
     from playwright.sync_api import expect, sync_playwright
 
-    expect.set_options(timeout=15_000)
+    expect.set_options(timeout=1000 * PATIENCE)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
 
@@ -128,7 +132,9 @@ def chromium():
 @pytest.fixture
 def window(chromium):
     """Fails the test on any error in a script, or any request beyond the app."""
-    context = chromium.new_context(permissions=["clipboard-read", "clipboard-write"])
+    # Without motion, a place on the scan cannot glide away between measuring it and clicking it.
+    context = chromium.new_context(permissions=["clipboard-read", "clipboard-write"], reduced_motion="reduce")
+    context.set_default_timeout(1000 * PATIENCE)
     faults = []
     context.on("weberror", lambda fault: faults.append(fault.error))
     context.on("request", lambda asked: "://127.0.0.1:" in asked.url or faults.append(asked.url))

@@ -92,9 +92,10 @@ def test_doubts_by_keyboard_then_checking_and_citing(window, library):
     button(window, "Save").click()
     expect(window.get_by_role("heading", level=1)).to_have_text("12v")
     button(window, "Mark as checked").click()
-    saved(window)
+    expect(window.locator("#toast")).to_contain_text("Checked.")  # or it could replace the next message
     window.get_by_role("tab", name="Diplomatic").click()
     lines.first.get_by_text("principio").dblclick()
+    expect(window.locator(".lines .chosen")).to_have_text("principio")
     button(window, "Copy citation").click()
     expect(window.locator("#toast")).to_contain_text("Copied")
     citation = window.evaluate("navigator.clipboard.readText()")
@@ -138,6 +139,49 @@ def test_typing_signs_lines_undo_and_history(window, library):
     button(window, "Restore this version").click()
     expect(window.get_by_role("dialog")).to_have_count(0)
     assert library.text()[0] == "In principio erat uerbũ"
+
+
+def test_history_shows_the_version_chosen_last_whichever_answer_comes_last(window, library):
+    library.tab().put(0, 0, "Jn").save()
+    opened(window, library)
+    held = []
+    window.route("**/api/version?*", lambda route: held.append(route), times=1)
+    with window.expect_request("**/api/version?*"):
+        button(window, "History").click()
+    window.get_by_label("Read by first").check()
+    expect(window.locator(".difference del")).to_have_text("Jn")
+    with window.expect_request_finished(lambda request: request == held[0].request):
+        held[0].continue_()
+    button(window, "Restore this version").click()
+    expect(window.get_by_role("dialog")).to_have_count(0)
+    assert library.text()[0] == "In principio erat uerbũ"
+
+
+def test_deleting_a_line_keeps_paragraphs_and_a_tables_rows(window, library):
+    reading = library.reading_of(["one", "two", "three", "a", "b", "c", "d"], "second")
+    library.add("leaf.jpg", reading.model_copy(update={"text": "one\n\ntwo\nthree\na\tb\nc\td"}))
+    lines = opened(window, library)
+    for text in ("c", "two"):
+        lines.get_by_text(text, exact=True).click()
+        expect(window.locator(".current")).to_have_text(text)
+        button(window, "Delete line").click()
+    saved(window)
+    assert library.text() == ["one", "", "three", "a\tb", "\td"]
+
+
+def test_a_tab_saves_after_a_restart_once_the_new_address_is_opened(window, library):
+    window.goto(library.origin)
+    expect(window.get_by_role("alert")).to_contain_text("open the whole address")
+    lines = opened(window, library)
+    assert "token" not in window.url
+    window.context.clear_cookies()  # a restart makes the old one worthless
+    lines.first.click()
+    press(window, "End")
+    window.keyboard.insert_text(" amen")
+    expect(window.locator(".saved")).to_have_text("Not saved")
+    window.context.new_page().goto(library.url)
+    saved(window)
+    assert library.text()[0] == "In principio erat uerbũ amen"
 
 
 def test_arabic_runs_from_the_right(window, library):

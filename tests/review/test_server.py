@@ -1,5 +1,6 @@
 import io
 import json
+import queue
 import shutil
 import signal
 import subprocess
@@ -15,6 +16,7 @@ from PIL import Image
 
 import collatio
 from collatio.page import Reading, Step
+from collatio.reviewing import server as serving
 
 
 @pytest.mark.parametrize(
@@ -34,6 +36,29 @@ def test_other_sites_are_refused(library, headers):
     answers = [tab.send(), library.get("page", name="leaf"), library.get("image", name="leaf")]
     assert [answer.status_code for answer in answers] == [403] * 3
     assert library.workspace.page("leaf").correction is None
+
+
+@pytest.mark.parametrize("token", ["", "guess", "é"])
+def test_another_account_gets_nothing_without_the_token(library, token):
+    tab = library.tab().put(0, 0, "Jn")
+    with library.stranger() as library.client:
+        assert "set-cookie" not in library.client.get("", params={"token": token}).headers
+        library.client.headers = {"Cookie": f"collatio-{httpx.URL(library.url).port}={token}".encode()}
+        asked = [library.get(path, name="leaf") for path in ("page", "image", "thumbnail", "pages", "search")]
+        asked += [tab.send(), library.post("export", {"format": "txt"})]
+    assert {answer.status_code for answer in asked} == {403}
+    assert library.workspace.page("leaf").correction is None
+
+
+def test_the_browsers_command_line_admits_once_and_two_apps_share_a_browser(library, monkeypatch):
+    started = queue.Queue()
+    monkeypatch.setattr(serving, "_open", started.put)
+    with collatio.review(library.out, port=0, wait=False) as second, library.stranger() as late:
+        address, api = started.get(), second.url.partition("?")[0] + "api/formats"
+        for client in (library.client, late):
+            client.get(address)
+        assert [client.get(api).status_code for client in (library.client, late)] == [200, 403]
+    assert library.get("formats").status_code == 200
 
 
 def test_only_the_workspaces_own_pages_are_served(library, tmp_path):
@@ -168,6 +193,7 @@ def test_the_command(library, cli, tmp_path):
         try:
             url = process.stdout.readline().split()[3]
             assert url.startswith("http://127.0.0.1:")
-            assert "<title>Collatio" in httpx.get(url, trust_env=False, timeout=60).text
+            assert "<title>Collatio" in library.client.get(url).text
+            assert library.client.get(httpx.URL(url).join("api/pages")).json()["total"] == 1
         finally:
             process.send_signal(signal.SIGTERM)

@@ -16,40 +16,51 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from collatio.errors import CollatioError, WorkspaceError
+from collatio.reviewing.admission import Admission
 from collatio.reviewing.guard import Guard
 from collatio.reviewing.images import MovedError
 from collatio.reviewing.routes import Routes
 
 _STATIC = Path(__file__).with_name("static")
 _MAX_BODY = 64 * 2**20
+_STATUSES = {MovedError: 410, WorkspaceError: 503}
+_NOT_ADMITTED = "In this browser, open the whole address that collatio review printed when it last started."
 
 
-def make_app(answers: Routes) -> ASGIApp:
-    routes: list[BaseRoute] = [
-        Route("/", lambda _: FileResponse(_STATIC / "index.html")),
-        Mount("/static", _Static(directory=_STATIC)),
-    ]
+def make_app(answers: Routes, admission: Admission) -> ASGIApp:
+    """The static files hold nothing of the workspace, so anyone may have them."""
+
+    async def shell(request: Request) -> Response:
+        response = FileResponse(_STATIC / "index.html")
+        admission.exchange(request, response)
+        return response
+
+    routes: list[BaseRoute] = [Route("/", shell), Mount("/static", _Static(directory=_STATIC))]
     for name in dir(answers):
         method, _, path = name.partition("_")
         if method in ("get", "post"):
-            routes.append(Route(f"/api/{path}", _endpoint(getattr(answers, name)), methods=[method]))
+            endpoint = _endpoint(getattr(answers, name), admission)
+            routes.append(Route(f"/api/{path}", endpoint, methods=[method]))
     return Guard(Starlette(routes=routes))
 
 
 class _Static(StaticFiles):
     def file_response(self, full_path: Any, *arguments: Any, **options: Any) -> Response:
         response = super().file_response(full_path, *arguments, **options)
-        if str(full_path).endswith(
-            ".js"
-        ):  # Windows' registry often calls it text/plain, which no browser runs
+        # Windows' registry often calls a script text/plain, which no browser runs.
+        if str(full_path).endswith(".js"):
             response.headers["Content-Type"] = "text/javascript"
         return response
 
 
-def _endpoint(method: Callable[..., object]) -> Callable[[Request], Awaitable[Response]]:
+def _endpoint(
+    method: Callable[..., object], admission: Admission
+) -> Callable[[Request], Awaitable[Response]]:
     checked = validate_call(method)
 
     async def endpoint(request: Request) -> Response:
+        if not admission.admits(request):
+            raise HTTPException(403, _NOT_ADMITTED)
         values: dict[str, object] = dict(request.query_params)
         if request.method == "POST":
             values["body"] = await _body(request)
@@ -59,12 +70,10 @@ def _endpoint(method: Callable[..., object]) -> Callable[[Request], Awaitable[Re
             fault = error.errors()[0]
             return PlainTextResponse(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}", 400)
         except CollatioError as error:
-            return PlainTextResponse(str(error), {MovedError: 410, WorkspaceError: 503}.get(type(error), 400))
-        return (
-            answer
-            if isinstance(answer, Response)
-            else Response(to_json(answer), media_type="application/json")
-        )
+            return PlainTextResponse(str(error), _STATUSES.get(type(error), 400))
+        if isinstance(answer, Response):
+            return answer
+        return Response(to_json(answer), media_type="application/json")
 
     return endpoint
 

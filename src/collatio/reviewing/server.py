@@ -13,6 +13,7 @@ import uvicorn
 
 from collatio.cataloguing.store import refile
 from collatio.errors import CollatioError, UsageError
+from collatio.reviewing.admission import Admission
 from collatio.reviewing.app import make_app
 from collatio.reviewing.routes import Routes
 from collatio.searching import Index
@@ -23,13 +24,14 @@ _GRACE = 5  # seconds for the requests under way, once it is told to stop
 
 
 class Review:
-    """The app, running in the background at `url` until it is closed."""
+    """The app, running in the background at `url` until it is closed. Whoever has `url` is let in."""
 
-    def __init__(self, workspace: Workspace, port: int | None) -> None:
-        listener, index = _listen(port), Index(workspace)
-        self.url = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+    def __init__(self, workspace: Workspace, port: int | None, browser: bool) -> None:
+        listener, index, admission = _listen(port), Index(workspace), Admission()
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}/?token="
+        self.url = address + admission.token
         config = uvicorn.Config(
-            make_app(Routes(workspace, index)),
+            make_app(Routes(workspace, index), admission),
             log_config=None,
             access_log=False,
             ws="none",
@@ -41,6 +43,8 @@ class Review:
         self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)
         self._thread.start()
         threading.Thread(target=_prepare, args=(index,), daemon=True).start()
+        if browser:
+            threading.Thread(target=_open, args=(address + admission.ticket,), daemon=True).start()
 
     def wait(self) -> None:
         """Until Ctrl-C."""
@@ -73,10 +77,8 @@ def review(
     `wait=False`, in the background until the result is closed. `report` is told the address.
     """
     refile(workspace := Workspace.open(out))
-    running = Review(workspace, port)
+    running = Review(workspace, port, browser)
     report(f"Collatio is at {running.url}" + " (Ctrl-C stops it)" * wait)
-    if browser:
-        threading.Thread(target=_open, args=(running.url,), daemon=True).start()
     if wait:
         running.wait()
     return running

@@ -42,5 +42,7 @@ addEventListener("keydown", (event) => {
   else return;
   event.preventDefault();
 });
+// The token has become a cookie, and must not be copied with a link to a page.
+history.replaceState(null, "", location.pathname + location.hash);
 await resume();
 route();

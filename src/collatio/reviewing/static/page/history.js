@@ -16,9 +16,14 @@ export async function showHistory(sheet, saver) {
   const { name } = sheet.page;
   const versions = await get("versions", { name });
   const preview = h("div", { class: "preview" });
+  let chosen;
 
   async function choose(id) {
-    const { draft, difference } = await get("version", { name, which: id });
+    chosen = id;
+    put(preview);
+    const version = await get("version", { name, which: id }).catch((error) => toast(error.message));
+    if (!version || chosen !== id) return; // a slow answer must not pass for the version chosen since
+    const { draft, difference } = version;
     const restore = async () => {
       saver.kind = "restored";
       sheet.restore(draft);

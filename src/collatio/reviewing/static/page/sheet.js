@@ -5,6 +5,12 @@ import { retyped, settled, tokens } from "./words.js";
 const BURST = 1500; // milliseconds within which keystrokes in one line undo together
 let lastId = 0;
 
+// What is left of the gaps around a deleted row: a cell keeps its row and column, and a paragraph its start.
+function joinedGap(before, after) {
+  if (!after.includes("\n")) return before + after.replaceAll(" ", "");
+  return before.includes("\n\n") ? after.replace(/\n+/, "\n\n") : after;
+}
+
 export class Sheet extends EventTarget {
   at = {}; // the chosen row and word, and `to`, the last of several rows
   #past = [];
@@ -130,7 +136,10 @@ export class Sheet extends EventTarget {
   deleteRow() {
     const { row, to = row } = this.at;
     if (row == null) return;
-    const [first, rows] = [Math.min(row, to), this.rows.toSpliced(Math.min(row, to), Math.abs(to - row) + 1)];
+    const [first, rows] = [Math.min(row, to), [...this.rows]];
+    const gone = rows.splice(first, Math.abs(to - row) + 1);
+    const next = rows[first];
+    if (next) rows[first] = { ...next, gap: [...gone, next].map(({ gap }) => gap).reduce(joinedGap) };
     this.change({ rows }, rows.length ? { row: Math.min(first, rows.length - 1) } : {});
   }
 
