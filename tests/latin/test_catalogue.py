@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import collatio
 from collatio.cataloguing import arabic_years, stored
 from collatio.cataloguing.rules import Survey
-from collatio.errors import UsageError
+from collatio.errors import InputError, UsageError
 from collatio.page import Page
 from collatio.text.numerals import roman
 
@@ -94,10 +94,8 @@ def test_a_workspace_by_document_with_evidence(workspace_of, tmp_path, cli):
     assert cited["line"] == 2 and workspace.page("=a/2").text[cited["start"] : cited["end"]] == "mͦ.ccccͦ.lxiiͦ"
     assert (other["script"], other["date"], other["hijri_year"]) == ("Arab", "1123 AH (1711/1712 CE)", 1123)
     with (tmp_path / "list/catalogue.csv").open(encoding="utf-8-sig") as file:
-        assert [(row["document"], row["year"]) for row in csv.DictReader(file)] == [
-            ("'=a", "1462"),
-            ("b", "1711"),
-        ]
+        rows = [(row["document"], row["year"], row["page_types"]) for row in csv.DictReader(file)]
+    assert rows == [("'=a", "1462", "'=a/2: colophon"), ("b", "1711", "b/1: colophon")]
     rates = json.loads((tmp_path / "list/catalogue.json").read_text("utf-8"))["non_null"]
     assert (rates["date"], rates["author"]) == (1, 0)
 
@@ -121,6 +119,25 @@ def test_rival_years_wait_for_a_person_whose_word_stands(workspace_of):
         "Paris",
         [],
     )
+
+
+def test_damaged_and_waiting_pages_fail_and_the_rest_goes_on(workspace_of):
+    workspace = workspace_of({"a/1": BODY, "a/2": BODY, "a/3": COLOPHON})
+    collatio.catalogue(workspace.path, confirm="place=Paris")
+    (workspace.path / "a/1.json").write_text("{")
+    for suffix in ("json", "txt"):
+        (workspace.path / f"a/2.{suffix}").unlink()
+    result = collatio.catalogue(workspace.path)
+    assert list(result.failures) == ["a/1", "a/2"]
+    assert (result.records[0].year, result.records[0].place) == (1462, "Paris")
+
+
+def test_a_librarians_own_table_is_not_written_over(tmp_path):
+    (tmp_path / "end.txt").write_text(COLOPHON, "utf-8")
+    (tmp_path / "catalogue.csv").write_text("document,shelfmark\n")
+    with pytest.raises(InputError, match="someone's work"):
+        collatio.catalogue(tmp_path / "end.txt", tmp_path)
+    assert (tmp_path / "catalogue.csv").read_text() == "document,shelfmark\n"
 
 
 def test_the_copy_outranks_the_composition_in_a_text_file(cli, tmp_path):

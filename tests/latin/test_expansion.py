@@ -119,6 +119,15 @@ def test_a_workspace_gets_layers_that_go_stale(workspace_of, tmp_path):
             collatio.expand(workspace.path, out)
 
 
+def test_a_users_file_and_a_page_that_waits_are_failures(workspace_of, tmp_path):
+    workspace = workspace_of({"a/1": GENESIS, "a/2": GENESIS})
+    for suffix in ("json", "txt"):
+        (workspace.path / f"a/2.{suffix}").unlink()
+    failures = collatio.expand(workspace.path, tmp_path / "texts").failures
+    assert "someone's work" in failures["a/1"] and failures["a/2"] == "has not been read yet"
+    assert (tmp_path / "texts/a/1.txt").read_text("utf-8") == GENESIS
+
+
 def test_the_command_prints_a_file_and_never_replaces_it(cli, tmp_path):
     path = tmp_path / "leaf.txt"
     path.write_text("⁊ nõ est dñs\r\n", "utf-8-sig")

@@ -97,6 +97,14 @@ def test_a_restricted_workspace_refuses_a_remote_model(book, leaves, server):
     assert not server.asked
 
 
+def test_the_text_of_a_restricted_page_is_restricted_too(book, leaves, server):
+    book(BODY)
+    (leaves.scans / "RESTRICTED").touch()
+    with pytest.raises(UsageError, match="restricted"):
+        collatio.catalogue(leaves.out / "a.txt", engine=leaves.engine("ollama:model-cloud"))
+    assert not server.asked
+
+
 def test_confirmed_values_follow_scans_that_have_moved(tmp_path, example):
     (scans := tmp_path / "scans").mkdir()
     (scans / "a.jpg").write_bytes(example.read_bytes())

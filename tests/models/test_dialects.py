@@ -186,12 +186,13 @@ def test_address(kind, argument, url, remote):
     assert (address.url, address.remote) == (url, remote)
 
 
+@pytest.mark.parametrize("kind", ["vllm", "openai"])
 @pytest.mark.parametrize(
     "argument", ["", "m@http://u:secret@h.example", "m@https://h.example?key=secret", "m@h"]
 )
-def test_bad_address_is_refused_without_repeating_it(argument):
+def test_bad_address_is_refused_without_repeating_it(kind, argument):
     with pytest.raises(UsageError) as refusal:
-        Address.parse("vllm", argument)
+        Address.parse(kind, argument)
     assert "secret" not in str(refusal.value)
 
 

@@ -119,6 +119,9 @@ def test_more_requests_than_cores_are_under_way_and_two_runs_pay_once(leaves, se
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
 def test_interrupted_run_waits_for_what_it_has_paid_for(leaves, server, answer, text):
+    signal.signal(
+        signal.SIGINT, signal.default_int_handler
+    )  # a background job ignores it, as would its child
     asked, released = threading.Event(), threading.Event()
     server.answer = lambda _: (asked.set(), released.wait(60), answer(text))[2]
     engine = leaves.engine("openai:gpt-4.1-mini")

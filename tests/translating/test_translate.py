@@ -134,6 +134,25 @@ def test_restricted_pages_stay(charter, server):
     assert not server.asked and not server.greetings
 
 
+def test_restricted_references_stay(charter, server, tmp_path):
+    (corpus := tmp_path / "corpus").mkdir()
+    (corpus / "RESTRICTED").touch()
+    (corpus / "pairs.csv").write_text("rex uenit,the king came\n")
+    engine = f"ollama:model-cloud@{server.url}"
+    with pytest.raises(UsageError, match="restricted"):
+        collatio.translate(charter, engine=engine, pipeline="P3", parallel=corpus / "pairs.csv")
+    assert not server.asked
+
+
+def test_a_text_that_was_edited_is_not_written_over(charter, server, tmp_path):
+    collatio.translate(charter, "texts", engine=server.engine)
+    (tmp_path / "texts" / "f1.txt").write_text("My own words.")
+    result = collatio.translate(charter, "texts", engine=server.engine, by="line")
+    assert result.ok == 1 and "someone's work" in result.failures["f1"]
+    texts = [(tmp_path / "texts" / name).read_text("utf-8") for name in ("f1.txt", "f2.txt")]
+    assert texts == ["My own words.", layer(charter, "f2").text + "\n"]
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -12,23 +12,8 @@ from collatio.page import Page
 from collatio.text.language import language_of
 from collatio.workspace.record import text_hash
 
-_SCRIPTS = {
-    code: regex.compile(rf"\p{{{code}}}+")
-    for code in (
-        "Latn",
-        "Arab",
-        "Grek",
-        "Cyrl",
-        "Hebr",
-        "Syrc",
-        "Armn",
-        "Geor",
-        "Copt",
-        "Ethi",
-        "Deva",
-        "Hani",
-    )
-}
+_CODES = ("Latn", "Arab", "Grek", "Cyrl", "Hebr", "Syrc", "Armn", "Geor", "Copt", "Ethi", "Deva", "Hani")
+_SCRIPTS = {code: regex.compile(rf"\p{{{code}}}+") for code in _CODES}
 _SHORT = 120  # words
 _TAIL = 40  # words at a document's end
 _BEFORE, _AFTER = 8, 60  # words of a passage, around its formula

@@ -1,9 +1,10 @@
 """Cataloguing a workspace or a file, in stages: the rules, then a model where one is named."""
 
-import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from collatio.cataloguing.store import keep, refile, stored
 from collatio.errors import EngineError, InputError, RecordError, StopError, UsageError
 from collatio.formats.files import read_pages
 from collatio.page import Document, Page
+from collatio.text.paths import Where
 from collatio.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -34,13 +36,13 @@ class _Book:
 
 
 def catalogue(
-    source: str | os.PathLike[str],
-    out: str | os.PathLike[str] | None = None,
+    source: Where,
+    out: Where | None = None,
     *,
     engine: str | None = None,
     document: str | None = None,
-    confirm: Iterable[str] = (),
-    settings: str | os.PathLike[str] | None = None,
+    confirm: str | Iterable[str] = (),
+    settings: Where | None = None,
     max_cost: float | None = None,
     jobs: int | None = None,
     report: Callable[[int, int], None] | None = None,
@@ -52,14 +54,12 @@ def catalogue(
     many pages of how many a model has been asked about.
     """
     path, result = Path(source).expanduser(), Catalogue()
-    folder = None if out is None else Path(out).expanduser()
+    confirm = [confirm] if isinstance(confirm, str) else list(confirm)
     workspace = None if path.is_file() else Workspace(path)
     if workspace and not workspace.exists():
         raise UsageError(f"{source}: neither a Collatio workspace nor a file")
-    if folder:
-        _refuse_overwriting(folder)
     books = _picked(_books(workspace, result) if workspace else [_file(path)], document)
-    if (confirm := list(confirm)) and not (workspace and len(books) == 1):
+    if confirm and not (workspace and len(books) == 1):
         raise UsageError("--confirm is for one document in a workspace; name it with --document")
     if workspace:
         refile(workspace)
@@ -73,36 +73,18 @@ def catalogue(
         pages = [page for book in books for page in book.pages]
         model = Assistant(engine, workspace or [path], pages, settings=settings, max_cost=max_cost, jobs=jobs)
         model.check()
-    tasks = [task for book in books for task in _tasks(book)]
-    pool = ThreadPoolExecutor(model.at_once if model else 1)
-    try:
-        coming = pool.map(lambda task: _leaf(model, *task), tasks)
-        done = 0
+    with closing(_leaves(books, model, report)) as coming:
         for book in books:
-            leaves = []
-            for _ in book.pages:
-                leaves.append(next(coming))
-                done += 1
-                if model and report:
-                    report(done, len(tasks))
+            leaves = list(islice(coming, len(book.pages)))
             result.failures |= {leaf.name: leaf.error for leaf in leaves if leaf.error}
             result.records.append(_record(book, leaves, confirm))
             if workspace and result.records[-1] != book.earlier:
                 keep(workspace, result.records[-1])
-    finally:
-        pool.shutdown(cancel_futures=True)
     result.cost = model.ledger.cost if model else None
     result.rate()
-    if folder:
-        result.write(folder)
+    if out is not None:
+        result.write(Path(out).expanduser())
     return result
-
-
-def _refuse_overwriting(folder: Path) -> None:
-    if (folder / "catalogue.json").exists() and not (folder / "catalogue.csv").exists():
-        raise UsageError(
-            f"{folder}: has a catalogue.json that this command did not write; name another folder"
-        )
 
 
 def _books(workspace: Workspace, result: Catalogue) -> list[_Book]:
@@ -113,7 +95,9 @@ def _books(workspace: Workspace, result: Catalogue) -> list[_Book]:
         except RecordError as error:
             result.failures[name] = str(error)
             continue
-        if page:
+        if page is None:
+            result.failures[name] = "has not been read yet"
+        else:
             document = page.document or Document(location=str(workspace.path.resolve()))
             # Only the text is needed, and a library's readings would not fit in memory.
             slim = page.model_copy(update={"readings": [], "lines": [], "layers": {}, "correction": None})
@@ -142,6 +126,23 @@ def _picked(books: list[_Book], name: str | None) -> list[_Book]:
         return picked
     known = ", ".join(book.document.title or book.document.location for book in books[:10])
     raise UsageError(f"--document {name}: no such title, shelfmark or location. There are: {known}")
+
+
+def _leaves(
+    books: list[_Book], model: "Assistant | None", report: Callable[[int, int], None] | None
+) -> Generator[Leaf, None, None]:
+    """Every page's, in order."""
+    tasks = [task for book in books for task in _tasks(book)]
+    pool = ThreadPoolExecutor(model.at_once if model else 1)
+    try:
+        for done, leaf in enumerate(pool.map(lambda task: _leaf(model, *task), tasks), 1):
+            if model and report:
+                report(done, len(tasks))
+            yield leaf
+    finally:
+        if model:
+            model.ledger.stop("the run was interrupted")  # else retries would hold up a Ctrl-C
+        pool.shutdown(cancel_futures=True)
 
 
 def _tasks(book: _Book) -> Iterable[tuple[Page, list[str], Leaf | None]]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from collatio.cataloguing.record import FORMAT, Record
+from collatio.cataloguing.record import FORMAT, Leaf, Record
 from collatio.errors import RecordError
 from collatio.page import Document
 from collatio.text.files import read_bytes
@@ -27,12 +27,16 @@ def stored(workspace: Workspace, document: Document) -> Record | None:
         raise RecordError(f"{path}: has format {record.format}, which needs a newer version of Collatio")
     cited = {each.page for each in record.evidence.values()} | {claim.page for claim in record.held}
     cited |= {leaf.name for leaf in record.pages[:1] + record.pages[-1:]}
-    record.stale = any(
-        text_hash(page.text) != leaf.made_from
-        for leaf in record.pages
-        if leaf.name in cited and (page := workspace.page(leaf.name))
-    )
+    record.stale = any(_has_changed(workspace, leaf) for leaf in record.pages if leaf.name in cited)
     return record
+
+
+def _has_changed(workspace: Workspace, leaf: Leaf) -> bool:
+    try:
+        page = workspace.page(leaf.name)
+    except RecordError:  # a damaged page must not hide its document's record
+        return True
+    return page is not None and text_hash(page.text) != leaf.made_from
 
 
 def keep(workspace: Workspace, record: Record) -> None:

@@ -60,11 +60,9 @@ def _doubt(claim: Claim, place: range | None, survey: Survey, title_page: bool) 
         return ""
     if not survey.in_formula(start):
         return "the words are not in a title, an incipit or a colophon"
-    return (
-        ""
-        if formulas.leads(claim.field, survey.spelt, start)
-        else f"nothing marks the words as the {claim.field}"
-    )
+    if not formulas.leads(claim.field, survey.spelt, start):
+        return f"nothing marks the words as the {claim.field}"
+    return ""
 
 
 def _spelt(text: str) -> list[str]:

@@ -1,4 +1,8 @@
-"""A text's bare words, for comparing two readings, with the way back to the text itself."""
+"""A text's words without case or punctuation, for comparing two readings, with the way back to the text.
+
+Unlike `text.letters.bare`, this keeps accents, u and v, and a word for every run of letters. The guards'
+thresholds count its characters.
+"""
 
 import unicodedata
 from bisect import bisect_right
@@ -27,16 +31,16 @@ class Folded(NamedTuple):
 
 def fold(text: str) -> Folded:
     found = list(_WORD.finditer(text))
-    words = [_bare(word[0]) for word in found]
+    words = [_folded(word[0]) for word in found]
     starts = list(accumulate((len(word) + 1 for word in words), initial=0))[:-1]
     return Folded(" ".join(words), starts, [word.span() for word in found])
 
 
 def length(text: str) -> int:
     """Without punctuation and layout, on which two readings of a page differ most."""
-    return len(" ".join(map(_bare, _WORD.findall(text))))
+    return len(" ".join(map(_folded, _WORD.findall(text))))
 
 
 @lru_cache(maxsize=50_000)
-def _bare(word: str) -> str:
+def _folded(word: str) -> str:
     return fold_arabic(unicodedata.normalize("NFC", word.casefold()))

@@ -48,9 +48,8 @@ _SHORTEST = 3  # letters; between shorter words any change would fit some rule
 
 
 def is_abbreviated(word: str) -> bool:
-    return (not word.isascii() and bool(_SIGN.search(unicodedata.normalize("NFD", word)))) or word.endswith(
-        "q;"
-    )
+    has_sign = not word.isascii() and _SIGN.search(unicodedata.normalize("NFD", word))
+    return bool(has_sign) or word.endswith("q;")
 
 
 def abridged(word: str, seen: str, is_marked: bool) -> str | None:

@@ -144,11 +144,9 @@ def _account(result: "Translated", out: Path | None) -> str:
 def _print_text(result: "Translated") -> None:
     """The text alone goes to standard output."""
     if result.text:
-        print(
-            "Gloss, word by word (not a translation): word, lemma, form, meaning\n\n"
-            * (result.layer == "gloss")
-            + result.text
-        )
+        if result.layer == "gloss":
+            print("Gloss, word by word (not a translation): word, lemma, form, meaning\n")
+        print(result.text)
     spans = [span for layer in result.layers.values() for span in layer.spans if result.layer != "gloss"]
     rows = [f"Note on {span.text[:30]!r}: {span.note}" for span in spans if span.note]
     rows += [f"Flagged: {name}: {cause}" for name, cause in result.flags.items()]

@@ -17,11 +17,8 @@ from collatio.sources import Scan
 class Kraken:
     @staticmethod
     def lacks() -> str | None:
-        return (
-            None
-            if find_spec("kraken")
-            else "kraken is not installed. Install it with: pip install 'kraken>=7'"
-        )
+        lack = "kraken is not installed. Install it with: pip install 'kraken>=7'"
+        return None if find_spec("kraken") else lack
 
     def __init__(self, argument: str, options: Options) -> None:
         if lack := self.lacks():
@@ -41,9 +38,8 @@ class Kraken:
     def _models(self) -> tuple[Any, Any]:
         from kraken.tasks import RecognitionTaskModel, SegmentationTaskModel
 
-        return RecognitionTaskModel.load_model(self._files[0]), SegmentationTaskModel.load_model(
-            *self._files[1:]
-        )
+        recogniser, *layout = self._files
+        return RecognitionTaskModel.load_model(recogniser), SegmentationTaskModel.load_model(*layout)
 
     def read(self, scan: Scan) -> Reading:
         from kraken.configs import RecognitionInferenceConfig, SegmentationInferenceConfig

@@ -1,6 +1,5 @@
 """Which engines can be used here."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import EntryPoint, entry_points
 
@@ -10,6 +9,7 @@ from collatio.engines.protocol import Composite, Options, is_remote
 from collatio.engines.registry import GROUP, make_engine
 from collatio.errors import CollatioError
 from collatio.settings import load
+from collatio.text.paths import Where
 
 
 class Availability(BaseModel):
@@ -19,7 +19,7 @@ class Availability(BaseModel):
     remote: bool = False
 
 
-def list_engines(settings: str | os.PathLike[str] | None = None) -> list[Availability]:
+def list_engines(settings: Where | None = None) -> list[Availability]:
     """Each kind, and each engine named in `collatio.toml`. Only servers on this machine are contacted."""
     options = Options(definitions=load(settings).engines)
     kinds = sorted(entry_points(group=GROUP), key=lambda kind: kind.name)

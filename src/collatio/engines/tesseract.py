@@ -12,6 +12,7 @@ from pathlib import Path
 
 from collatio.engines.languages import language
 from collatio.engines.protocol import Options
+from collatio.engines.scaling import in_source
 from collatio.errors import EngineError, UsageError
 from collatio.imaging import Picture
 from collatio.page import Box, Line, Reading, Region, Word, bounds, corners, join_lines
@@ -95,9 +96,8 @@ def _own_model(name: str) -> tuple[list[str], str]:
         raise UsageError(f"tesseract:{name}: expected {', '.join(_MODES)} or a .traineddata file")
     if not path.is_file():
         raise UsageError(f"{path}: no such file")
-    return ["--tessdata-dir", str(path.parent), "-l", path.stem], hashlib.sha256(
-        path.read_bytes()
-    ).hexdigest()
+    content = hashlib.sha256(path.read_bytes()).hexdigest()
+    return ["--tessdata-dir", str(path.parent), "-l", path.stem], content
 
 
 def _install_pack(pack: str) -> str:
@@ -109,13 +109,9 @@ def _install_pack(pack: str) -> str:
 
 
 def _reading(tsv: str, picture: Picture) -> Reading:
-    zoom_x, zoom_y = (
-        full / small for full, small in zip(picture.size, picture.pixels.shape[::-1], strict=True)
-    )
-
     def box(row: dict[str, str]) -> Box:
         x, y, width, height = (int(row[name]) for name in ("left", "top", "width", "height"))
-        return round(x * zoom_x), round(y * zoom_y), round((x + width) * zoom_x), round((y + height) * zoom_y)
+        return bounds(in_source([(x, y), (x + width, y + height)], picture))
 
     table = csv.DictReader(io.StringIO(tsv), delimiter="\t", quoting=csv.QUOTE_NONE)
     rows = [row for row in table if (row["text"] or "").strip()]

@@ -44,7 +44,8 @@ class Address:
         model, url = [*re.split(r"@(?=https?://|[^@/]+:\d+(?:/|$))", argument, maxsplit=1), ""][:2]
         if not model or "://" in model:
             raise UsageError(f"{kind}: name the model, as in {kind}:MODEL or {kind}:MODEL@{KINDS[kind].url}")
-        if "@" in model and kind != "openai":
+        # Else "openai:MODEL@localhost" would send the pages to OpenAI.
+        if "@" in model and not (url and kind == "openai"):
             raise UsageError(f"{kind}: the address after the @ must begin with http:// or https://")
         url = url or KINDS[kind].url
         try:

@@ -69,7 +69,7 @@ class Client:
     def _insist(
         self, request: Request, blank: Reply, watch: Watch, journal: Journal, ledger: Ledger
     ) -> Reply:
-        failures = 0.0
+        failures = 0
         for count in range(_TRIES_WHEN_BUSY):
             try:
                 # The run is stopped before the slot is free, or the next request would still go.

@@ -40,11 +40,9 @@ class Prices:
 def prices_of(backend: Backend, model: str, tuning: Tuning, has_family: bool) -> Prices | None:
     """The user's, else the maker's list prices, else nothing on this machine, else unknown."""
     prices = _prices(backend, model, tuning)
-    return (
-        replace(prices, any_image=_KNOWN_IMAGE)
-        if prices and (has_family or _COUNTS_KNOWN.search(model))
-        else prices
-    )
+    if prices and (has_family or _COUNTS_KNOWN.search(model)):
+        return replace(prices, any_image=_KNOWN_IMAGE)
+    return prices
 
 
 def _prices(backend: Backend, model: str, tuning: Tuning) -> Prices | None:

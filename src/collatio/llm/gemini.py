@@ -39,10 +39,10 @@ class Gemini(Server):
     def _send(self, request: Request, incoming: Incoming) -> None:
         from google.genai import types
 
-        parts = [types.Part.from_bytes(data=request.image, mime_type=request.media_type)] * bool(
-            request.image
-        )
-        content = types.Content(role="user", parts=[*parts, types.Part(text=request.prompt)])
+        parts = [types.Part(text=request.prompt)]
+        if request.image:
+            parts.insert(0, types.Part.from_bytes(data=request.image, mime_type=request.media_type))
+        content = types.Content(role="user", parts=parts)
         chunks: Any = self.sdk.models.generate_content_stream(
             model=self.address.model, contents=content, config=self._config(request)
         )
@@ -56,11 +56,11 @@ class Gemini(Server):
         config = self._config(request).model_dump(
             mode="json", by_alias=True, exclude_none=True, exclude=unsent
         )
-        image = [{"inlineData": {"mimeType": request.media_type, "data": request.base64}}] * bool(
-            request.image
-        )
+        parts: list[Json] = [{"text": request.prompt}]
+        if request.image:
+            parts.insert(0, {"inlineData": {"mimeType": request.media_type, "data": request.base64}})
         return {
-            "contents": [{"role": "user", "parts": [*image, {"text": request.prompt}]}],
+            "contents": [{"role": "user", "parts": parts}],
             **({"systemInstruction": {"parts": [{"text": request.system}]}} if request.system else {}),
             **{name: config.pop(name) for name in _BESIDE if name in config},
             "generationConfig": config,

@@ -29,10 +29,8 @@ class InProcess:
                 model = hub.model(transformers.AutoModelForImageTextToText, place)
                 loader = transformers.TrOCRProcessor if _reads_lines(model) else transformers.AutoProcessor
             else:
-                model, loader = (
-                    hub.model(transformers.AutoModelForCausalLM, place),
-                    transformers.AutoTokenizer,
-                )
+                model = hub.model(transformers.AutoModelForCausalLM, place)
+                loader = transformers.AutoTokenizer
             processor = loader.from_pretrained(place, trust_remote_code=False)
             if not (_reads_lines(model) or _sees(processor) or processor.chat_template):
                 raise ValueError("it has no chat template, so it takes no instructions")

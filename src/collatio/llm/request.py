@@ -57,9 +57,8 @@ class Request:
 
     def key(self, attempt: str) -> str:
         """Leaves out the budget, which moves with the witness's weights."""
-        return hashlib.sha256(f"{attempt}{replace(self, max_tokens=0)}".encode() + self.image).hexdigest()[
-            :32
-        ]
+        words = f"{attempt}{replace(self, max_tokens=0)}"
+        return hashlib.sha256(words.encode() + self.image).hexdigest()[:32]
 
     def messages(self, image: Json) -> list[Json]:
         """As chat templates take them, with `image` as the part that stands for the picture."""

@@ -110,9 +110,8 @@ def _senses(dictionary: Dictionary, word: str, classical: bool) -> tuple[Sense, 
     capital = word[0].isupper()
     # A name respelt would turn into some other word.
     is_name = frequencies.shipped().is_name(key(word))
-    for spelling in (
-        [folded, *_usual(folded)] if is_name or (capital and not _usual(folded)) else _spellings(folded)
-    ):
+    may_be_name = is_name or (capital and not _usual(folded))
+    for spelling in [folded, *_usual(folded)] if may_be_name else _spellings(folded):
         if senses := _ranked(dictionary, spelling, capital, classical):
             return senses + numeral
         for enclitic, meaning in _ENCLITICS.items():

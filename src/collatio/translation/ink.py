@@ -19,9 +19,8 @@ _WRITTEN = re.compile(r"[^\n]*\S[^\n]*")
 def laid_out(page: Page) -> list[tuple[int, Line]]:
     """Each line of the page's text with its offset, and its outline if any reading found one."""
     written, lines = list(_WRITTEN.finditer(page.text)), [line for line in page.lines if line.text.strip()]
-    if [line.text for line in lines] != [row[0] for row in written] or not any(
-        line.polygon for line in lines
-    ):
+    is_current = [line.text for line in lines] == [row[0] for row in written]
+    if not (is_current and any(line.polygon for line in lines)):
         known = [lines, *(each.lines for each in page.readings[::-1] if each.rotation == page.rotation)]
         lines = place(page.text, next((each for each in known if any(line.polygon for line in each)), []))
     return [(row.start(), line) for row, line in zip(written, lines, strict=True)]

@@ -40,9 +40,8 @@ def expanded(passage: Passage) -> str:
 def _expanded(piece: Piece) -> str:
     spans = layer.spans if (layer := piece.page.layers.get("expanded")) else []
     parts, at = [], piece.start
-    for span in spans[
-        bisect_left(spans, piece.start, key=_START) : bisect_left(spans, piece.end, key=_START)
-    ]:
+    first, last = (bisect_left(spans, offset, key=_START) for offset in (piece.start, piece.end))
+    for span in spans[first:last]:
         if span.end <= piece.end:
             parts += [piece.page.text[at : span.start], span.text]
             at = span.end

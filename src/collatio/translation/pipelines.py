@@ -1,8 +1,8 @@
 """The Latin study's five pipelines, the choice among them, and the way down when one fails."""
 
-import hashlib
 import json
 import os
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -24,6 +24,7 @@ from collatio.translation.languages import name_of
 from collatio.translation.passages import Passage
 from collatio.translation.references import Kind, Reference
 from collatio.translation.retrieval import MAX_CONTEXT, Retriever, Source
+from collatio.workspace.record import text_hash
 
 Pipeline = Literal["P0", "P1", "P2", "P3", "P4"]
 Choice = Pipeline | Literal["auto"]
@@ -86,9 +87,10 @@ class Translator:
         report: Callable[[str], object],
     ) -> None:
         self.model, self.target, self.image, self._guarded = model, target, image, guarded
-        self._report, self._said = report, set[str]()
+        self._report, self._said, self._turn = report, set[str](), threading.Lock()
         files: dict[Kind, list[Path]] = {"dictionary": paths_of(dictionary), "parallel": paths_of(parallel)}
         _check(choices, bool(corrector), any(files.values()), image)
+        model.admit([path for paths in files.values() for path in paths])
         self.corrector = Corrector(os.fspath(corrector)) if corrector else None
         sources = [Source(path, kind, report) for kind, paths in files.items() for path in paths]
         self.retriever = Retriever(sources) if sources or set(choices) & set(RETRIEVING) else None
@@ -120,15 +122,8 @@ class Translator:
             self.image and [piece.page.digest for piece in passage.pieces],
         ]
         texts = [passage.before, passage.text, passage.after, latin.expanded(passage)]
-        settings = [
-            self.model.settings,
-            passage.language,
-            self.target,
-            pipeline,
-            self._guarded,
-            *filter(None, aids),
-        ]
-        return hashlib.sha256(json.dumps([settings, texts]).encode()).hexdigest()[:16]
+        settings = [self.model.settings, passage.language, self.target, pipeline, self._guarded]
+        return text_hash(json.dumps([[*settings, *filter(None, aids)], texts]))
 
     def estimate(self, passage: Passage, choice: Choice) -> tuple[int, int]:
         """The tokens of text to expect, in and out."""
@@ -181,13 +176,7 @@ class Translator:
             raise EngineError(f"P0 needs an image of the passage: {lack}")
         return image, is_alone
 
-    def _attempt(
-        self,
-        result: Rendering,
-        passage: Passage,
-        image: Cut | None,
-        is_alone: bool,
-    ) -> None:
+    def _attempt(self, result: Rendering, passage: Passage, image: Cut | None, is_alone: bool) -> None:
         pipeline, texts = result.pipeline, self._texts(passage)
         given = {} if pipeline == "P0" else dict(texts)
         if self.corrector and pipeline in CORRECTING:
@@ -252,9 +241,10 @@ class Translator:
         return self.retriever.find(text, entries)
 
     def _say(self, message: str) -> None:
-        if message not in self._said:
-            self._said.add(message)
-            self._report(message)
+        with self._turn:
+            if message not in self._said:
+                self._said.add(message)
+                self._report(message)
 
 
 def _simplify(result: Rendering, has_picture: bool) -> bool:

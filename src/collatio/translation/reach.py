@@ -1,11 +1,11 @@
 """What a command is given to work on: a workspace, some of its pages, or a file of text."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from collatio.errors import RecordError, UsageError
 from collatio.page import Page, numbered
+from collatio.text.paths import Where
 from collatio.translation.texts import read_text
 from collatio.workspace import Workspace
 from collatio.workspace.record import clean
@@ -14,7 +14,7 @@ _IMAGES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".jp2", ".webp", ".heic", "
 
 
 class Reach:
-    def __init__(self, source: str | os.PathLike[str], pages: str | Sequence[str] = ()) -> None:
+    def __init__(self, source: Where, pages: str | Sequence[str] = ()) -> None:
         self.path = path = Path(source).expanduser()
         chosen = [pages] if isinstance(pages, str) else list(pages)
         self.workspace: Workspace | None = None

@@ -3,10 +3,9 @@
 import logging
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from pathlib import Path
 from typing import TYPE_CHECKING, cast, get_args
 
-from collatio.errors import RecordError, StopError, UsageError
+from collatio.errors import InputError, RecordError, StopError, UsageError
 from collatio.page import Page
 from collatio.text.paths import Several, Where
 from collatio.translation.gloss import gloss_text
@@ -14,7 +13,7 @@ from collatio.translation.languages import code_of
 from collatio.translation.passages import Unit
 from collatio.translation.reach import Reach
 from collatio.translation.result import GAP, Outcome, Translated
-from collatio.translation.texts import refuse_overwriting, write_text
+from collatio.translation.texts import Texts
 
 if TYPE_CHECKING:
     from collatio.llm import Ledger
@@ -54,24 +53,17 @@ def translate(
     a spent quota or `max_cost` ends the run early, with the cause in `stopped`. With `batch` the
     requests go to the half-price batch API, and a later call collects the replies: see `deferred`.
     """
-    reach, folder = Reach(source, page), None if out is None else Path(out).expanduser()
+    reach = Reach(source, page)
+    folder = None if out is None else Texts(out, reach.path)
     target, language = code_of(to, "--to"), code_of(lang, "--lang") if lang else None
-    if folder:
-        refuse_overwriting(reach.path, folder)
     if by and by.lower() not in get_args(Unit):
         raise UsageError(f"--by {by}: choose from {', '.join(get_args(Unit))}")
     total = len(reach.chosen)
     result = Translated(layer=f"translation-{target}" if engine else GLOSS, total=total, waiting=total)
 
     if not engine:
-        asked: dict[str, object] = {
-            "pipeline": pipeline,
-            "by": by,
-            "corrector": corrector,
-            "batch": batch,
-            "dry-run": dry_run,
-        }
-        asked |= {"dictionary": dictionary, "parallel": parallel}
+        asked: dict[str, object] = {"pipeline": pipeline, "by": by, "batch": batch, "dry-run": dry_run}
+        asked |= {"corrector": corrector, "dictionary": dictionary, "parallel": parallel}
         asked |= {"to": target != "en", "lang": language not in (None, "la")}
         if option := next(filter(asked.get, asked), None):
             raise UsageError(
@@ -144,18 +136,15 @@ def _glosses(pages: Iterable[Page], latin: bool) -> Generator[Outcome, None, Non
 def _keep(
     outcomes: Generator[Outcome, None, None],
     reach: Reach,
-    folder: Path | None,
+    folder: Texts | None,
     result: Translated,
     ledger: "Ledger | None",
     progress: Callable[[Translated], object],
 ) -> None:
     def account() -> None:
         if ledger:
-            result.tokens_in, result.tokens_out, result.cost = (
-                ledger.tokens_in,
-                ledger.tokens_out,
-                ledger.cost,
-            )
+            result.tokens_in, result.tokens_out = ledger.tokens_in, ledger.tokens_out
+            result.cost = ledger.cost
         progress(result)
 
     account()
@@ -163,9 +152,7 @@ def _keep(
     try:
         with closing(outcomes):
             for outcome in outcomes:
-                result.count_outcome(_stored(outcome, reach, result.layer))
-                if outcome.layer and folder:
-                    write_text(folder / f"{outcome.page.name}.txt", outcome.layer.text)
+                result.count_outcome(_saved(outcome, reach, folder, result.layer))
                 if reach.is_single:
                     texts.append(outcome.layer.text if outcome.layer else GAP)
                     result.layers |= {outcome.page.name: outcome.layer} if outcome.layer else {}
@@ -177,15 +164,18 @@ def _keep(
         result.text = "\n\n".join(texts) if result.layers else ""
 
 
-def _stored(outcome: Outcome, reach: Reach, name: str) -> Outcome:
-    layer = outcome.layer
-    if reach.workspace and layer and outcome.page.layers.get(name) != layer:
+def _saved(outcome: Outcome, reach: Reach, folder: Texts | None, name: str) -> Outcome:
+    if not (layer := outcome.layer):
+        return outcome
 
-        def change(page: Page) -> None:
-            page.layers = page.layers | {name: layer}
+    def change(page: Page) -> None:
+        page.layers = page.layers | {name: layer}
 
-        try:
+    try:
+        if reach.workspace and outcome.page.layers.get(name) != layer:
             reach.workspace.update(outcome.page.name, change)
-        except RecordError as error:
-            return outcome._replace(error=str(error))
+        if folder:
+            folder.write(outcome.page.name, layer.text)
+    except (RecordError, InputError) as error:
+        return outcome._replace(error=str(error))
     return outcome

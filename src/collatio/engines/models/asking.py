@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -10,7 +9,6 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from filelock import FileLock
 from pydantic import BaseModel
 
 from collatio.checks.chatter import without_wrapping
@@ -18,14 +16,16 @@ from collatio.engines.models.cutting import Cut
 from collatio.engines.models.kinds import Kind, Opened
 from collatio.engines.models.showing import Images
 from collatio.engines.registry import GROUP
-from collatio.errors import UsageError, WorkspaceError
+from collatio.errors import UsageError
 from collatio.llm import Blind, Client, Journal, Ledger, Rejected, Request, prices_of
 from collatio.llm.request import Watch
 from collatio.page import Finish, Page, Reply
 from collatio.settings import NAME, Settings, Tuning, load, tuning_of
 from collatio.text.cache import cache_folder
 from collatio.text.failures import find_loop
+from collatio.text.paths import Where
 from collatio.workspace import Workspace, restriction
+from collatio.workspace.locks import locked
 
 Shape = TypeVar("Shape", bound=BaseModel)
 
@@ -55,7 +55,7 @@ class Assistant:
         about: Workspace | Sequence[Path],
         pages: Iterable[Page] = (),
         *,
-        settings: str | os.PathLike[str] | None = None,
+        settings: Where | None = None,
         max_cost: float | None = None,
         jobs: int | None = None,
         **tuning: object,
@@ -66,14 +66,18 @@ class Assistant:
         (kind, model, self._backend, self._family), tuned = _open(engine, configured, tuning_of(**tuning))
         self.name, self.remote = engine, self._backend.remote
         self._by = str(settings or NAME) if configured.restricted else None
-        private = about.private if isinstance(about, Workspace) else cache_folder()
-        self.admit([private] if isinstance(about, Workspace) else about, pages)
+        if isinstance(about, Workspace):
+            private = about.private
+            self.admit([private], pages)
+        else:
+            private = cache_folder()
+            self.admit(about, _pages_around(about))
 
-        self.prices = prices_of(self._backend, model, tuned, self._family.is_known)
-        self.ledger = Ledger.within(max_cost, priced=self.prices is not None)
+        prices = prices_of(self._backend, model, tuned, self._family.is_known)
+        self.ledger = Ledger.within(max_cost, priced=prices is not None)
         self.images = Images(self._family, private / "iiif")
         self.sees = True  # until it has refused an image
-        self._client = Client(self._backend, self.prices, tuned.timeout, jobs, tuned.batch)
+        self._client = Client(self._backend, prices, tuned.timeout, jobs, tuned.batch)
         self.prices = self._client.prices  # halved for a batch
         self.at_once = self._client.most_at_once
         self._extra = self._family.extra.get(kind, {}) | tuned.extra
@@ -140,10 +144,8 @@ class Assistant:
                     finish = "stop"
                 elif finish == "loop":
                     heat = None if request.temperature is None else max(0.3, request.temperature)
-                    asked, request = (
-                        "against repeats",
-                        replace(request, against_repeats=True, temperature=heat),
-                    )
+                    asked = "against repeats"
+                    request = replace(request, against_repeats=True, temperature=heat)
                 elif finish == "length":
                     room = self.request(prompt, image, 3 * max_tokens).max_tokens
                     asked, request = "more room", replace(request, max_tokens=room)
@@ -172,15 +174,17 @@ class Assistant:
         """One file for each question. Whoever asks the same meanwhile waits, and then finds the reply."""
         key = hashlib.sha256((self.settings + request.key("")).encode()).hexdigest()[:32]
         path = self._folder / key[:2] / f"{key}.jsonl"
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            lock = FileLock(path.with_suffix(".lock")).acquire()
-        except OSError as error:
-            raise WorkspaceError(f"{self._folder}: cannot be written ({error.strerror})") from error
-        with lock:
+        with locked(path.with_suffix(".lock"), wait=-1):
             yield Journal(path)
         with suppress(OSError):
             path.with_suffix(".lock").unlink()
+
+
+def _pages_around(files: Sequence[Path]) -> Iterator[Page]:
+    """A file within a workspace may be a page's text, whose restriction only the records know."""
+    for workspace in (Workspace(folder) for file in files for folder in file.resolve().parents):
+        if workspace.private.is_dir():
+            yield from restriction.readable_pages(workspace)
 
 
 def _open(engine: str, configured: Settings, tuning: Tuning) -> tuple[Opened, Tuning]:

@@ -161,10 +161,7 @@ def _paradigm(
 def _inflection(entry: Row, slot: int, ending: Row) -> Row | None:
     """What the ending means on this stem of the entry, or None if it does not go there."""
     part, degree, sort = entry["pos"], entry["comparison"], entry["numeral_sort"]
-    if ending["decl_which"] not in (0, entry["decl_which"]) or ending["decl_var"] not in (
-        0,
-        entry["decl_var"],
-    ):
+    if any(ending[name] not in (0, entry[name]) for name in ("decl_which", "decl_var")):
         return None
     if part in _DEGREES:
         # An entry that has only a comparative or a superlative keeps it in its first stem.

@@ -3,7 +3,6 @@
 import heapq
 import json
 import logging
-import uuid
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -18,6 +17,7 @@ from collatio.text.cache import cache_folder
 from collatio.translation.expansion import frequencies
 from collatio.translation.expansion.compiling import Tables, compile_tables
 from collatio.translation.expansion.spelling import DIPHTHONG, fold, plain_e, with_u_and_v
+from collatio.workspace.disk import Disk
 
 FORMAT = 4  # of the cached tables; raise it when they or the word frequencies change
 _LONGEST_ENDING = 12
@@ -135,7 +135,5 @@ def installed() -> Dictionary | None:
     dictionary.weigh()
     with suppress(OSError):  # without a cache it is only slower
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_suffix(f".{uuid.uuid4().hex}.part")
-        partial.write_text(json.dumps(tables, separators=(",", ":")), "utf-8")
-        partial.replace(path)
+        Disk(path.parent).write(path, json.dumps(tables, separators=(",", ":")))
     return dictionary

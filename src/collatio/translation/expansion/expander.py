@@ -1,11 +1,9 @@
 """Expanding a text: each word's readings are weighed against its neighbours."""
 
-import os
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import NamedTuple
 
 import regex
@@ -14,6 +12,7 @@ from rapidfuzz.distance import LCSseq
 from collatio.page import Flag, Layer, Span
 from collatio.text.language import language_of
 from collatio.text.numerals import roman
+from collatio.text.paths import Several, paths_of
 from collatio.translation.expansion import dictionary as dictionaries
 from collatio.translation.expansion.lists import read_lists
 from collatio.translation.expansion.rules import canonical, has_sign, letters_shown
@@ -50,10 +49,8 @@ class Resolved(NamedTuple):
 class Expander:
     """`abbreviations` are the user's own lists. The dictionary is used if it is wanted and installed."""
 
-    def __init__(
-        self, abbreviations: Iterable[str | os.PathLike[str]] = (), *, dictionary: bool = True
-    ) -> None:
-        listed = read_lists(Path(path).expanduser() for path in abbreviations)
+    def __init__(self, abbreviations: Several = (), *, dictionary: bool = True) -> None:
+        listed = read_lists(paths_of(abbreviations))
         found = dictionaries.installed() if dictionary else None
         self.words = Words(listed, found)
         self.engine = "rules and dictionary" if found else "rules"
@@ -196,13 +193,12 @@ def _span(word: Resolved) -> Span:
         NO_WORD: word.abbreviated and not word.known,
         JOINED: word.token.joined,
     }
+    is_expanded = word.abbreviated and word.text != word.token.written
     return Span(
         start=word.token.start,
         end=word.token.end,
         text=word.text,
-        supplied=list(_supplied(word.token.written, word.text))
-        if word.text != word.token.written and word.abbreviated
-        else [],
+        supplied=list(_supplied(word.token.written, word.text)) if is_expanded else [],
         alternatives=list(word.alternatives),
         note=", ".join(note for note, holds in notes.items() if holds) or SPELLING,
     )

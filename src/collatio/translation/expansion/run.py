@@ -1,15 +1,16 @@
 """Expanding a workspace or a file."""
 
-import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 
 from pydantic import BaseModel
 
-from collatio.errors import RecordError, UsageError
+from collatio.errors import InputError, RecordError, UsageError
 from collatio.page import Layer, Page
+from collatio.text.paths import Several, Where
 from collatio.translation.expansion import expander as expanders
-from collatio.translation.texts import read_text, refuse_overwriting, write_text
+from collatio.translation.reach import Reach
+from collatio.translation.texts import Texts, read_text
 from collatio.workspace import Workspace
 
 LAYER = "expanded"
@@ -40,10 +41,10 @@ class Expansion(BaseModel):
 
 
 def expand(
-    source: str | os.PathLike[str],
-    out: str | os.PathLike[str] | None = None,
+    source: Where,
+    out: Where | None = None,
     *,
-    abbreviations: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] = (),
+    abbreviations: Several = (),
     marked: bool = False,
     latin: bool = False,
 ) -> Expansion:
@@ -52,39 +53,36 @@ def expand(
     `out` is a folder for the expanded texts, in which `marked` shows supplied letters and doubts.
     `abbreviations` are the user's own lists. `latin` takes every page for Latin.
     """
-    path, folder = Path(source).expanduser(), None if out is None else Path(out).expanduser()
+    path = Path(source).expanduser()
     workspace = Workspace(path)
     if not path.is_file() and not workspace.exists():
         raise UsageError(f"{source}: neither a Collatio workspace nor a file")
-    if folder:
-        refuse_overwriting(path, folder)
+    folder = None if out is None else Texts(out, path)
     text = read_text(path) if path.is_file() else None
-    lists = [abbreviations] if isinstance(abbreviations, str | os.PathLike) else abbreviations
-    expander = expanders.Expander(lists)
+    expander = expanders.Expander(abbreviations)
     result = Expansion(engine=expander.engine)
 
-    def expand_one(name: str, text: str) -> tuple[Layer, str]:
-        layer = expander(text, latin=latin)
-        result.count(name, layer)
+    def deliver(name: str, text: str, layer: Layer) -> str:
         shown = expanders.marked(text, layer) if marked else layer.text
         if folder:
-            write_text(folder / f"{name}.txt", shown)
-        return layer, shown
+            folder.write(name, shown)
+        result.count(name, layer)
+        return shown
 
     if text is not None:
-        result.layer, result.text = expand_one(path.stem, text)
+        result.layer = expander(text, latin=latin)
+        result.text = deliver(path.stem, text, result.layer)
         return result
-    for name in workspace.names():
+    for page in Reach(path).pages(result.failures.__setitem__):
+        if not page.text.strip():
+            continue
+        layer = expander(page.text, latin=latin)
         try:
-            page = workspace.page(name)
-            if page and page.status == "failed":
-                result.failures[name] = f"has no text: {page.error}"
-            elif page and page.text.strip():
-                layer, _ = expand_one(name, page.text)
-                if page.layers.get(LAYER) != (None if layer.flags else layer):
-                    workspace.update(name, _keeping(layer))
-        except RecordError as error:
-            result.failures[name] = str(error)
+            if page.layers.get(LAYER) != (None if layer.flags else layer):
+                workspace.update(page.name, _keeping(layer))
+            deliver(page.name, page.text, layer)
+        except (RecordError, InputError) as error:
+            result.failures[page.name] = str(error)
     return result
 
 

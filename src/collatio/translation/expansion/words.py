@@ -48,9 +48,8 @@ class Words:
         """How editors spell the word, as far as u and v go."""
         word = self.plain(text).key
         rare = self.counted.count(word) < _WELL_ATTESTED
-        return (self._dictionary.spelling(text) if rare and self._dictionary else None) or self.counted.usual(
-            word
-        )
+        by_lemma = self._dictionary.spelling(text) if rare and self._dictionary else None
+        return by_lemma or self.counted.usual(word)
 
     def _plain(self, text: str) -> Choice:
         """The word taken as it stands."""
