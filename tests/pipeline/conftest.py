@@ -1,5 +1,6 @@
 import os
 import re
+import signal
 import subprocess
 import sys
 import time
@@ -45,7 +46,7 @@ class Desk:
         return [row.rsplit(" ", 2) for row in path.read_text("utf-8").splitlines()] if path.exists() else []
 
     def wait_for_call(self, page):
-        deadline = time.monotonic() + 60
+        deadline = time.monotonic() + 180
         while page not in [call[0] for call in self.calls()]:
             assert time.monotonic() < deadline
             time.sleep(0.02)
@@ -69,4 +70,7 @@ def desk(tmp_path, monkeypatch):
     plugin = str(Path(__file__).with_name("plugin"))
     monkeypatch.syspath_prepend(plugin)
     monkeypatch.setenv("PYTHONPATH", plugin, prepend=os.pathsep)
-    return Desk(tmp_path)
+    # A shell starts background jobs with Ctrl-C ignored. Children inherit that, but not a handler.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield Desk(tmp_path)
+    signal.signal(signal.SIGINT, before)

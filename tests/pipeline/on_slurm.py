@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -17,6 +17,7 @@ from collatio.errors import UsageError
 from collatio.pipeline.sharding import shard_of
 
 HERE = Path(__file__).parent
+ENDED = ("stopped", "lost")  # SLURM may kill a cancelled job before it has written its report
 
 
 def slurm(*command):
@@ -32,6 +33,16 @@ def until(condition):
 
 def drained():
     until(lambda: not slurm("squeue", "--noheader"))
+
+
+@contextmanager
+def nothing_starts():
+    """Running jobs go on. One that is requeued stays queued, however long the test takes to look."""
+    slurm("scontrol", "update", "PartitionName=main", "State=DOWN")
+    try:
+        yield
+    finally:
+        slurm("scontrol", "update", "PartitionName=main", "State=UP")
 
 
 def standin(ids):
@@ -66,14 +77,16 @@ def test_cancelled_and_requeued_jobs_end_in_the_workspace_of_a_single_run(desk, 
         desk.run(slurm=True)
 
     cancelled, warned, _ = (job.slurm_id for job in collatio.status(desk.out).jobs)
-    slurm("scancel", cancelled)
-    slurm("scancel", "--signal", "USR2", warned)  # as SLURM does shortly before the time is up
-    until(lambda: states(desk)[:2] == ["stopped", "queued"])
-    for page in midway:
-        (desk.control / f"hang-{page}").unlink()
+    with nothing_starts():
+        slurm("scancel", cancelled)
+        slurm("scancel", "--signal", "USR2", warned)  # as SLURM does shortly before the time is up
+        until(lambda: states(desk)[0] in ENDED and states(desk)[1] == "queued")
+        for page in midway:
+            (desk.control / f"hang-{page}").unlink()
     drained()
     overview = collatio.status(desk.out)
-    assert [(job.state, job.attempts) for job in overview.jobs[:2]] == [("stopped", 1), ("finished", 2)]
+    first, second, _ = overview.jobs
+    assert (first.state in ENDED, first.attempts, second.state, second.attempts) == (True, 1, "finished", 2)
     assert overview.waiting >= 2 and set(overview.failures) <= {"bad"}
 
     assert len(desk.run(slurm=True).submitted) == len({1, shard_of("bad", 3)})
@@ -91,11 +104,12 @@ def test_a_job_resumes_whether_slurm_requeues_it_or_only_warns_it(desk):
     requeued, warned = desk.run(slurm={"cpus": 1}).submitted
     for page in expected:
         desk.wait_for_call(page)
-    slurm("scontrol", "requeue", requeued)  # the two ways of pre-empting
-    slurm("scancel", "--signal", "TERM", warned)
-    until(lambda: states(desk) == ["queued"] * 2)
-    for page in expected:
-        (desk.control / f"hang-{page}").unlink()
+    with nothing_starts():
+        slurm("scontrol", "requeue", requeued)  # the two ways of pre-empting
+        slurm("scancel", "--signal", "TERM", warned)
+        until(lambda: states(desk) == ["queued"] * 2)
+        for page in expected:
+            (desk.control / f"hang-{page}").unlink()
     drained()
     assert desk.texts() == expected and [job.attempts for job in collatio.status(desk.out).jobs] == [2, 2]
 

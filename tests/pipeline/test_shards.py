@@ -17,7 +17,7 @@ from collatio.errors import UsageError
 from collatio.pipeline.sharding import shard_of
 from collatio.pipeline.workers import Pool
 from collatio.workspace import Workspace, store
-from collatio.workspace.jobs import JobReport, Jobs
+from collatio.workspace.jobs import JobReport
 
 
 @given(st.text(), st.integers(1, 40), st.integers(0, 50))
@@ -126,12 +126,12 @@ def test_status_sums_up_causes_and_jobs(desk, cli):
         (desk.scans / f"{name}.png").write_bytes(b"no image")
     (desk.control / "raise-1").touch()
     desk.run(shard="1/1")
-    jobs, now = Jobs(Workspace(desk.out)), time.time()
-    for shard in (1, 2):
-        jobs.write(JobReport(shard=shard, shards=4, task="t", total=900, done=600, read=500, began=now - 100))
-    silent = JobReport(shard=3, shards=4, task="t", read=500, began=now - 900, updated=now - 800)
-    (desk.out / ".collatio" / "jobs" / "3-of-4").write_text(silent.model_dump_json())
+    now = time.time()
+    for shard, heard, done in (1, now, 600), (2, now, 600), (3, now - 800, 900):
+        report = JobReport(shard=shard, shards=4, task="t", total=900, done=done, read=500)
+        report.began, report.updated = heard - 100, heard
+        (desk.out / ".collatio" / "jobs" / f"{shard}-of-4").write_text(report.model_dump_json())
     overview = collatio.status(desk.out)
     assert list(overview.causes.values()) == [3, 1] and not any(".png" in cause for cause in overview.causes)
-    assert (overview.rate, overview.seconds_left) == pytest.approx((10, 60), rel=0.2)
+    assert (overview.rate, overview.seconds_left) == pytest.approx((10, 60))
     assert "Jobs: 2 running, 1 lost, 1 not started" in cli("status", desk.out).stdout

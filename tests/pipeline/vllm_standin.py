@@ -16,9 +16,9 @@ class Served(STANDIN["StandIn"]):
         super().server_bind()
 
 
-child = subprocess.Popen(["sleep", "120"])
+child = subprocess.Popen(["sleep", "600"])
 with Path(sys.argv[2]).open("a") as ids:
     ids.write(f"{os.getpid()} {child.pid}\n")
 time.sleep(0.5)
 Served().say(STANDIN["Answer"]("served", usage=(10, 2)))
-time.sleep(120)
+time.sleep(600)

@@ -27,7 +27,7 @@ class Scripted:
             os._exit(9)
         if (self.control / f"raise-{page}").exists():
             raise ZeroDivisionError("a fault in the engine")
-        deadline = time.monotonic() + 60
+        deadline = time.monotonic() + 600  # so that a failed test leaves nothing for ever
         while (self.control / f"hang-{page}").exists() and time.monotonic() < deadline:
             time.sleep(0.02)
         grey = scan.load().pixels[0, 0]
