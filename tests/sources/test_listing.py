@@ -116,18 +116,28 @@ def test_wildcards_that_the_shell_left(find, write, tmp_path):
 def test_an_unreadable_folder_fails_alone(find, write, tmp_path, monkeypatch):
     write("box/locked/a.png")
     write("box/open/b.png")
-    listdir = os.listdir
+    scandir = os.scandir
 
     def refuse(path):  # permissions would not stop an administrator
         if Path(path).name == "locked":
             raise PermissionError(13, "Permission denied")
-        return listdir(path)
+        return scandir(path)
 
-    monkeypatch.setattr(os, "listdir", refuse)
+    monkeypatch.setattr(os, "scandir", refuse)
     locked, other = find(tmp_path / "box").scans
     with pytest.raises(InputError, match="locked: cannot be read: Permission denied"):
         locked.load()
     assert other.load().size == (40, 60)
+
+
+def test_a_folder_too_deep_fails_alone(find, write, tmp_path, monkeypatch):
+    monkeypatch.setattr("collatio.sources.folders.MAX_DEPTH", 2)
+    write("box/a/b/c/lost.png")
+    write("box/a/b/kept.png")
+    deep, kept = find(tmp_path / "box").scans
+    with pytest.raises(InputError, match="c: cannot be read: it lies over 2 folders deep"):
+        deep.load()
+    assert kept.name == "a/b/kept"
 
 
 def test_every_frame_of_a_tiff_is_a_page(find, write, tmp_path):

@@ -3,27 +3,27 @@
 import os
 import re
 import stat
-from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
-from typing import Literal
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
 
 from collatio.imaging import is_image
 
 Kind = Literal["image", "tiff", "pdf"]
+Contents = dict[str, Kind | Literal["folder"] | None]  # by name, in natural order
 
 IMAGE_SUFFIXES = ".jpg .jpeg .jpe .jfif .png .jp2 .j2k .j2c .jpx .jpf .webp .heic .heif .hif .bmp .gif"
 NETPBM_SUFFIXES = ".pbm .pgm .ppm .pnm"
 KINDS: dict[str, Kind] = dict.fromkeys(IMAGE_SUFFIXES.split() + NETPBM_SUFFIXES.split(), "image")
 KINDS |= {".tif": "tiff", ".tiff": "tiff", ".ptif": "tiff", ".pdf": "pdf"}
 SYSTEM_FOLDERS = {"__macosx", "@eadir", "$recycle.bin", "system volume information"}
+MAX_DEPTH = 100
 _DIGITS = re.compile(r"(\d+)")
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     path: Path
-    relative: PurePosixPath  # to the input
+    relative: str  # to the input, with '/' between its parts
     kind: Kind | None  # None for what is passed over
     error: OSError | None = None  # why a folder cannot be listed
 
@@ -31,12 +31,23 @@ class Entry:
 def natural_key(name: str) -> tuple[list[str | int], str]:
     """Sorts 2 before 10, and f1 before f1-verso whatever their extension or letter case."""
     stem, dot, suffix = name.rpartition(".")
-    parts = _DIGITS.split((stem if stem and dot + suffix.lower() in KINDS else name).casefold())
-    return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
+    parts: list[Any] = _DIGITS.split((stem if stem and dot + suffix.lower() in KINDS else name).casefold())
+    parts[1::2] = map(int, parts[1::2])
+    return parts, name
 
 
-def children(folder: Path) -> list[Path]:
-    return [folder / name for name in sorted(os.listdir(folder), key=natural_key)]  # noqa: PTH208 (quicker)
+def contents_of(folder: Path) -> Contents:
+    """Raises OSError. A plain file with a scan's extension costs no further call to the disk."""
+    found: Contents = {}
+    with os.scandir(folder) as entries:
+        for entry in sorted(entries, key=lambda entry: natural_key(entry.name)):
+            name = entry.name
+            kind = None if name.startswith(".") else KINDS.get(name[name.rfind(".") :].lower())
+            if kind and entry.is_file(follow_symlinks=False):
+                found[name] = kind
+            else:
+                found[name] = "folder" if is_folder(folder / name) else kind_of(folder / name)
+    return found
 
 
 def resolve(path: Path) -> Path:
@@ -81,26 +92,36 @@ def _is_special(path: Path) -> bool:
         return False
 
 
-def walk(root: Path, skipped: set[Path]) -> Iterator[Entry]:
+def walk(
+    root: Path, skipped: set[Path], contents: Callable[[Path], Contents] = contents_of
+) -> Iterator[Entry]:
     """Everything under the resolved folder `root`. Links are followed, and no folder is entered twice."""
     entered = {root, *root.parents, *skipped}
-    waiting = [(root, PurePosixPath())]
-    while waiting:
-        path, relative = waiting.pop()
-        if not is_folder(path):
-            yield Entry(path, relative, kind_of(path))
-            continue
-        if relative.parts:
-            real = resolve(path)
-            # A folder inside the input is listed under its own name, not that of a link to it.
-            if real in entered or (real.is_relative_to(root) and real != root / relative):
-                continue
-            if path.name.startswith(".") or path.name.lower() in SYSTEM_FOLDERS:
-                yield Entry(path, relative, None)
-                continue
-            entered.add(real)
-            path = real
+
+    def within(folder: Path, relative: str) -> Iterator[Entry]:
         try:
-            waiting += [(child, relative / child.name) for child in reversed(children(path))]
+            found = contents(folder)
         except OSError as error:
-            yield Entry(path, relative, None, error)
+            yield Entry(folder, relative, None, error)
+            return
+        prefix = relative and f"{relative}/"
+        for name, kind in found.items():
+            if kind == "folder":
+                yield from enter(folder / name, prefix + name)
+            else:
+                yield Entry(folder / name, prefix + name, kind)
+
+    def enter(folder: Path, relative: str) -> Iterator[Entry]:
+        real = resolve(folder)
+        # A folder inside the input is listed under its own name, not that of a link to it.
+        if real in entered or (real.is_relative_to(root) and real != root / relative):
+            return
+        if folder.name.startswith(".") or folder.name.lower() in SYSTEM_FOLDERS:
+            yield Entry(folder, relative, None)
+        elif relative.count("/") >= MAX_DEPTH:
+            yield Entry(folder, relative, None, OSError(f"it lies over {MAX_DEPTH} folders deep"))
+        else:
+            entered.add(real)
+            yield from within(real, relative)
+
+    return within(root, "")

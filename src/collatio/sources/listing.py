@@ -4,7 +4,7 @@ import glob
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from collatio.errors import UsageError
 from collatio.sources.files import printable
@@ -32,13 +32,13 @@ def find(
     finder = _Finder(resolve(cache), ignore)
     expanded = [each for given in inputs for each in _expand(given)]
     found: dict[tuple[str, int | None], Scan] = {}
-    longest = 0
+    longest, last = 0, wanted.last
     for given in expanded:
         for number, scan in enumerate(finder.scans(given, alone=len(expanded) == 1), 1):
-            if number > wanted.last:
+            if number > last:
                 break
             longest = max(longest, number)
-            if number in wanted or _hides_pages(scan):
+            if pages is None or number in wanted or _hides_pages(scan):
                 found.setdefault((scan.source.location, scan.source.frame), scan)
     if longest and not found:
         raise UsageError(f"--pages {pages} selects nothing: the longest input ends at page {longest}")
@@ -84,7 +84,7 @@ class _Finder:
             yield from self._file(resolve(given.parent) / given.name, alone)
 
     def _folder(self, root: Path) -> Iterator[Scan]:
-        entries = list(walk(root, {self.cache, self.ignore or self.cache}))
+        entries = list(walk(root, {self.cache, self.ignore or self.cache}, self.local.contents))
         self.passed_over += [entry.path for entry in entries if not (entry.kind or entry.error)]
         for entry in entries:
             if entry.kind or entry.error:
@@ -92,7 +92,7 @@ class _Finder:
 
     def _file(self, path: Path, alone: bool) -> Iterator[Scan]:
         if kind := kind_of(path, named=True):
-            yield from self.local.scans(Entry(path, PurePosixPath(path.name), kind), path.parent.name)
+            yield from self.local.scans(Entry(path, path.name, kind), path.parent.name)
         elif _is_json(path):
             from collatio.sources.iiif import NotAManifest
 

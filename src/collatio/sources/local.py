@@ -10,7 +10,7 @@ from collatio.imaging import page_frames
 from collatio.page import Document, Source, numbered
 from collatio.sources import files
 from collatio.sources.files import ImageFile, printable
-from collatio.sources.folders import Entry, children, kind_of
+from collatio.sources.folders import Entry, contents_of
 from collatio.sources.scan import Origin, Scan, Unreadable
 
 
@@ -18,46 +18,51 @@ class LocalPages:
     """Remembers the folders and TIFF files that it has seen, so it serves one listing only."""
 
     def __init__(self) -> None:
+        self.contents = cache(contents_of)
         self._frames = cache(page_frames)
         self._folder = cache(self._read_folder)
 
     def scans(self, entry: Entry, input_name: str) -> Iterator[Scan]:
-        path = entry.path
+        path, location = entry.path, printable(entry.path)
         # In scan.001 the number is all that tells the pages apart.
         suffix = "" if entry.error or path.suffix[1:].isdigit() else path.suffix
+        frames = self._frames(path) if entry.kind == "tiff" else [0]
+        if entry.error or entry.kind == "pdf" or len(frames) > 1:
+            document, order = Document(location=location, title=printable(path.name.removesuffix(suffix))), 1
+        else:
+            document, orders = self._folder(str(path).removesuffix(path.name))  # quicker than its parent
+            order = orders.get(path.name, len(orders) + 1)
         whole = Scan(
-            name=printable(entry.relative.as_posix().removesuffix(suffix)),
+            name=printable(entry.relative.removesuffix(suffix) or input_name),
             input_name=printable(input_name),
             suffix=printable(suffix[1:]),
-            source=Source(location=printable(path)),
-            document=Document(location=printable(path), title=printable(path.name.removesuffix(suffix))),
-            order=1,
+            source=Source(location=location),
+            document=document,
+            order=order,
             stamp=files.stamp(path),
-            origin=ImageFile(path),
+            origin=ImageFile(path, frames[0]),
         )
         if entry.error:
-            name = whole.name if entry.relative.parts else whole.input_name
-            yield replace(whole, name=name, origin=Unreadable(str(files.unreadable(path, entry.error))))
+            yield replace(whole, origin=Unreadable(str(files.unreadable(path, entry.error))))
         elif entry.kind == "pdf":
             yield from _pdf_scans(path, whole)
-        elif len(frames := self._frames(path) if entry.kind == "tiff" else [0]) > 1:
+        elif len(frames) > 1:
             for number, frame in enumerate(frames, 1):
                 yield _page_of(whole, number, ImageFile(path, frame, number))
         else:
-            document, orders = self._folder(path.parent)
-            order = orders.get(path.name, len(orders) + 1)
-            yield replace(whole, document=document, order=order, origin=ImageFile(path, frames[0]))
+            yield whole
 
-    def _read_folder(self, folder: Path) -> tuple[Document, dict[str, int]]:
+    def _read_folder(self, location: str) -> tuple[Document, dict[str, int]]:
         """An image's order is its place in its folder, whichever of its neighbours were asked for."""
+        folder = Path(location)
         try:
-            kinds = {path: kind_of(path) for path in children(folder)}
+            kinds = self.contents(folder)
         except OSError:
             kinds = {}
         images = [
-            path.name
-            for path, kind in kinds.items()
-            if kind == "image" or (kind == "tiff" and len(self._frames(path)) == 1)
+            name
+            for name, kind in kinds.items()
+            if kind == "image" or (kind == "tiff" and len(self._frames(folder / name)) == 1)
         ]
         document = Document(location=printable(folder), title=printable(folder.name))
         return document, {name: order for order, name in enumerate(images, 1)}

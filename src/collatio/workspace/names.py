@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import re
 import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol
 
@@ -60,6 +61,8 @@ def assign(
     of a name is the applicant's image at an older location.
     """
     names = {who: name for name, who in register.items()}
+    if None not in (known := [names.get(identity(applicant.source)) for applicant in applicants]):
+        return list(filter(None, known))
     taken = {name.casefold(): name for name in register}
     newcomers = []
     for applicant in applicants:
@@ -72,11 +75,11 @@ def assign(
         else:
             newcomers.append(applicant)
 
-    inputs: dict[str, list[str]] = {}
+    inputs = defaultdict[str, Counter[str]](Counter)  # by the name that they ask for
     for applicant in newcomers:
-        inputs.setdefault(portable(applicant.name).casefold(), []).append(applicant.input_name)
+        inputs[portable(applicant.name).casefold()][applicant.input_name] += 1
     # If one page of an input needs the input's name in front, all get it, so that they stay together.
-    prefixed = {name for names_ in inputs.values() if len(set(names_)) > 1 for name in names_}
+    prefixed = {name for rivals in inputs.values() if len(rivals) > 1 for name in rivals}
     for applicant in newcomers:
         holder = taken.get(portable(applicant.name).casefold())
         if holder and _folder(register[holder][0]) != _folder(applicant.source.location):
@@ -84,7 +87,7 @@ def assign(
 
     for applicant in newcomers:
         forms = _forms(applicant)[2:] if applicant.input_name in prefixed else _forms(applicant)[:2]
-        twins = inputs[portable(applicant.name).casefold()].count(applicant.input_name) > 1
+        twins = inputs[portable(applicant.name).casefold()][applicant.input_name] > 1
         choices = itertools.chain(forms[twins:], _numbered(forms[0]))
         name = next(name for name in choices if name.casefold() not in taken and not is_occupied(name))
         register[name] = identity(applicant.source)

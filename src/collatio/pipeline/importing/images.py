@@ -7,7 +7,7 @@ from collatio.errors import InputError
 from collatio.formats.names import page_name
 from collatio.page import numbered
 from collatio.sources import Scan, find
-from collatio.sources.folders import children, kind_of
+from collatio.sources.folders import contents_of
 from collatio.sources.recorded import origin_of
 from collatio.workspace import Workspace
 
@@ -47,7 +47,9 @@ class Images:
 
     def _beside(self, folder: Path) -> dict[str, list[Scan]]:
         if folder not in self._folders:
-            images = [path for path in children(folder) if kind_of(path)]
+            images = [
+                folder / name for name, kind in contents_of(folder).items() if kind not in (None, "folder")
+            ]
             self._folders[folder] = _by_stem(find(images, cache=self._cache).scans)
         return self._folders[folder]
 
