@@ -65,9 +65,7 @@ def probed(edits, lengths, kinds, among, priced):
         ways = [Way((-total,) if priced else ()) for total in own.sum(axis=0)]
         choice = choose(own[ten], lengths[ten], [kinds[at] for at in ten], ways)
         planned = sum(own[some, choice.way(kind)].sum() for kind, some in rows.items())
-        best = sum(
-            own[some].sum(axis=0).min() for some in rows.values()
-        )  # with the best engine for each kind
+        best = sum(own[some].sum(axis=0).min() for some in rows.values())  # each kind by its best engine
         count[bool(choice.is_sure), bool(planned <= NEAR * best)] += 1
     sure = count[True, True] + count[True, False]
     shares = [DRAWS - count[True, False], DRAWS - sure, count[True, True] + count[False, True]]

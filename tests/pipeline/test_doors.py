@@ -13,7 +13,7 @@ def test_command_reports_on_standard_output(desk, cli):
     result = json.loads(cli(*desk.arguments(), "--pages", "2-3", "--json").stdout)
     assert (result["ok"], result["names"], len(result["passed_over"])) == (2, ["2", "3"], 1)
     assert "Passed over 1 other file" in cli(*desk.arguments()).stdout
-    assert cli("status", desk.out).stdout == "3 pages: 3 ok\n"
+    assert cli("status", desk.out).stdout.startswith("3 pages: 3 ok\n")  # a slow run adds its rate
     record = json.loads((desk.out / "1.json").read_text("utf-8"))
     assert (record["format"], record["status"], record["text"]) == (1, "ok", "grey 1")
 
@@ -22,6 +22,7 @@ def test_command_reports_on_standard_output(desk, cli):
     ("more", "message"),
     [
         (["absent.jpg"], "absent.jpg: no such file"),
+        (["\x1b[2J.jpg"], "\\x1b[2J.jpg: no such file"),
         (["--engine", "oracle"], "Unknown engine 'oracle'"),
         (["--engine", "builtin", "--lang", "heb"], "--engine tesseract --lang heb"),
         (["--engine", "builtin", "--lang", "latin"], "not an ISO 639"),

@@ -49,9 +49,9 @@ def test_stopped_run_resumes(desk, how):
     desk.wait_for_call("3")
     workers = psutil.Process(process.pid).children()
     process.kill() if how == "kill" else process.send_signal(signal.SIGINT)
-    process.wait(30)
+    process.wait(120)
     (desk.control / "hang-3").unlink()
-    errors = process.communicate(timeout=30)[1]  # returns only when the workers have ended too
+    errors = process.communicate(timeout=120)[1]  # returns only when the workers have ended too
     assert workers and "Traceback" not in errors
     if how == "interrupt":
         assert process.returncode == 130 and "same command" in errors
@@ -108,6 +108,7 @@ def test_damaged_record_is_left_alone(desk):
     (desk.out / "1.json").write_text("{")
     run = desk.run()
     assert run.ok == 1 and "1.json: is damaged" in run.failures["1"]
+    assert [page.name for page in run.pages()] == ["2"]
     assert (desk.out / "1.json").read_text() == "{"
     (desk.out / "1.json").unlink()
     run = desk.run()

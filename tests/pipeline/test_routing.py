@@ -171,6 +171,30 @@ def test_a_restricted_collection_refuses_a_remote_tier(shelf, server, monkeypatc
 
 
 @pytest.mark.parametrize(
+    "options", [{"engine": "dear"}, {"engine": "mender"}, {"prior": "dear"}, {"batch": True}]
+)
+def test_shards_take_no_batches(shelf, server, options):
+    model = shelf.engine("openai:gpt-4.1-mini")
+    Path("collatio.toml").write_text(
+        f'engines.dear = {{ engine = "{model}", batch = true }}\n'
+        f'engines.mender = {{ engine = "{model}", prior = "dear" }}'
+    )
+    with pytest.raises(UsageError, match="--batch takes neither"):
+        shelf.route(shard="1/2", **{"engine": model, **options})
+    assert not server.greetings and not shelf.out.exists()
+
+
+def test_restricted_rights_follow_scans_that_have_moved(shelf, server, monkeypatch):
+    monkeypatch.setattr("collatio.llm.address.Address.remote", True)
+    Path("rights.csv").write_text("rights\nRestricted until 2040\n")
+    shelf.route(shelf.files("cheap"), metadata="rights.csv")
+    shelf.scans = shelf.scans.rename(shelf.root / "elsewhere")
+    with pytest.raises(UsageError, match="restricted by the rights"):
+        shelf.route(shelf.engine())
+    assert not server.greetings
+
+
+@pytest.mark.parametrize(
     ("typed", "meant"),
     [("0,2", Budget(0.2)), ("20 %", Budget(0.2)), (1e-5, Budget(1e-5)), ("5 USD", Budget(dollars=5))],
 )

@@ -57,8 +57,6 @@ def test_without_slurm_nothing_is_begun(desk, monkeypatch):
         desk.run(slurm=True)
     with pytest.raises(UsageError, match="leave out --shard"):
         desk.run(slurm=True, shard="1/2")
-    with pytest.raises(UsageError, match="--batch takes neither"):
-        desk.run(shard="1/2", batch=True)
     assert not desk.out.exists()
 
 

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from collatio.cli.status import printable
 from collatio.cli.study import study
 from collatio.errors import CollatioError
 
@@ -49,5 +50,5 @@ def main() -> None:
     try:
         app(prog_name="collatio")
     except CollatioError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(*map(printable, f"Error: {error}".split("\n")), sep="\n", file=sys.stderr)
         sys.exit(2)

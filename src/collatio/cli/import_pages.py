@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 import collatio
+from collatio.cli.options import Metadata
 from collatio.cli.status import AsJson, printable
 from collatio.text.wording import plural
 
@@ -16,7 +17,7 @@ def import_pages(
         list[Path], typer.Argument(help="ALTO or PAGE files and their images, or their folders.")
     ],
     out: Annotated[Path, typer.Option("--out", "-o", help="The workspace, new or existing.")],
-    metadata: Annotated[Path | None, typer.Option(help="A table of titles, shelfmarks and labels.")] = None,
+    metadata: Metadata = None,
     as_json: AsJson = False,
 ) -> None:
     """Load existing ALTO or PAGE transcriptions as checked pages, with their lines and regions."""

@@ -8,6 +8,7 @@ import typer
 
 import collatio
 from collatio.cli.engines import SettingsFile
+from collatio.cli.options import Jobs, Lang, Lines, Metadata, Pages, Restricted
 from collatio.cli.status import AsJson, printable
 
 if TYPE_CHECKING:
@@ -40,54 +41,47 @@ def probe(
     max_cost: Annotated[float | None, typer.Option(help="Stop before the probe spends more dollars.")] = None,
     report: Annotated[Path | None, typer.Option(help="The HTML report; else beside the plan.")] = None,
     cache: Annotated[Path | None, typer.Option(help="The folder for readings; else beside the plan.")] = None,
-    lang: Annotated[list[str] | None, typer.Option(help="ISO 639 codes, such as lat or fr,de.")] = None,
-    lines: Annotated[bool, typer.Option("--lines", help="Each image is one line.")] = False,
+    lang: Lang = None,
+    lines: Lines = False,
     period: Annotated[str | None, typer.Option(help="A year, or medieval, early-modern or modern.")] = None,
-    pages: Annotated[str | None, typer.Option(help="Only these pages of each input, such as 10-20.")] = None,
-    metadata: Annotated[Path | None, typer.Option(help="A table of titles, shelfmarks and labels.")] = None,
-    jobs: Annotated[int | None, typer.Option(help="Pages read at once.")] = None,
+    pages: Pages = None,
+    metadata: Metadata = None,
+    jobs: Jobs = None,
     settings: SettingsFile = None,
-    restricted: Annotated[
-        bool, typer.Option("--restricted", help="Refuse engines off this machine.")
-    ] = False,
+    restricted: Restricted = False,
     as_json: AsJson = False,
 ) -> None:
     """Compare engines on a few transcribed pages, and write a plan for `transcribe --plan`."""
-    from collatio.cli.progress import Bar
+    from collatio.cli.progress import resumable
     from collatio.reports.probe import write_html
 
-    bar = Bar()
-    try:
-        with bar:
-            found = collatio.probe(
-                inputs,
-                out,
-                gold=gold,
-                engine=engine or (),
-                prior=prior or (),
-                prompt=prompt or (),
-                preprocess=preprocess or "sharpen",
-                max_pixels=max_pixels or (),
-                by=by or (),
-                style=style or (),
-                profile=profile,
-                gpu_hour=gpu_hour,
-                max_cost=max_cost,
-                cache=cache,
-                lang=lang or (),
-                lines=lines,
-                period=period,
-                pages=pages,
-                metadata=metadata,
-                jobs=jobs,
-                settings=settings,
-                restricted=restricted,
-                progress=bar.show,
-                report=bar.warn,
-            )
-    except KeyboardInterrupt:
-        print("Stopped. The readings so far are kept. Run the same command to go on.", file=sys.stderr)
-        raise typer.Exit(130) from None
+    with resumable() as bar:
+        found = collatio.probe(
+            inputs,
+            out,
+            gold=gold,
+            engine=engine or (),
+            prior=prior or (),
+            prompt=prompt or (),
+            preprocess=preprocess or "sharpen",
+            max_pixels=max_pixels or (),
+            by=by or (),
+            style=style or (),
+            profile=profile,
+            gpu_hour=gpu_hour,
+            max_cost=max_cost,
+            cache=cache,
+            lang=lang or (),
+            lines=lines,
+            period=period,
+            pages=pages,
+            metadata=metadata,
+            jobs=jobs,
+            settings=settings,
+            restricted=restricted,
+            progress=bar.show,
+            report=bar.warn,
+        )
     report = report or found.plan.with_suffix(".html")
     write_html(found, report)
     if as_json:

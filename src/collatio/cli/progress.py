@@ -1,22 +1,27 @@
 """The progress bar, on standard error."""
 
+import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
+import typer
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
 from collatio.cli.status import printable
+from collatio.errors import WorkspaceError
+from collatio.text.money import dollars
 
 if TYPE_CHECKING:
     from collatio.pipeline.run import Run
 
+__all__ = ["RESUME", "Bar", "dollars", "resumable"]
+
+RESUME = "Finished pages are saved. Run the same command to go on."
 _LOG_EVERY = 30  # seconds between plain lines, where there is no terminal to redraw
-
-
-def dollars(cost: float) -> str:
-    return f"${cost:,.2f}" if cost >= 1 else f"${cost:.4f}"
 
 
 class Bar:
@@ -63,3 +68,20 @@ class Bar:
         if not self._console.is_terminal and now > max(self._logged, self.started) + _LOG_EVERY:
             self._logged = now
             self.warn(text)
+
+
+@contextmanager
+def resumable() -> Iterator[Bar]:
+    """A bar for a command that goes on where it was stopped, by Ctrl-C or by a full disk."""
+    bar = Bar()
+    try:
+        with bar:
+            yield bar
+    except KeyboardInterrupt:
+        print(f"Stopped. {RESUME}", file=sys.stderr)
+        raise typer.Exit(130) from None
+    except WorkspaceError as error:
+        if not bar.started:
+            raise
+        print(f"Error: {printable(str(error))}\n{RESUME}", file=sys.stderr)
+        raise typer.Exit(1) from None

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import collatio
+from collatio.text.money import dollars
 from collatio.text.wording import plural
 
 if TYPE_CHECKING:
@@ -49,7 +50,8 @@ def _account(overview: "Overview") -> list[str]:
     if overview.rate:
         left = overview.seconds_left
         rows.append(
-            f"Rate: {overview.rate:,.2f} pages/s" + (f", {timedelta(0, round(left))} left" if left else "")
+            f"Rate: {overview.rate:,.2f} pages/s"
+            + (f", {timedelta(seconds=round(left))} left" if left else "")
         )
     if overview.cost != 0:
         rows.append(f"Read so far for {spent_on(overview.cost)}")
@@ -64,8 +66,6 @@ def listed(title: str, reasons: dict[str, str]) -> list[str]:
 
 
 def spent_on(cost: float | None) -> str:
-    from collatio.cli.progress import dollars
-
     return "an unknown cost (set price_input and price_output)" if cost is None else dollars(cost)
 
 

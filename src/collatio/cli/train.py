@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import collatio
-from collatio.cli.status import AsJson
+from collatio.cli.status import AsJson, printable
 
 
 def train(
@@ -19,12 +19,14 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Teach the built-in reader a hand or a type from pages that you have transcribed."""
-    result = collatio.train(gold, out, minutes=minutes, report=lambda text: print(text, file=sys.stderr))
+    result = collatio.train(
+        gold, out, minutes=minutes, report=lambda text: print(printable(text), file=sys.stderr)
+    )
     if as_json:
         print(result.model_dump_json())
     else:
         for name, cause in result.left_out.items():
-            print(f"Left out {name!r}: {cause}")
+            print(printable(f"Left out {name!r}: {cause}"))
         added = f", with {len(result.added_characters)} new characters" if result.added_characters else ""
         print(f"Learnt from {result.lines:,} lines{added}.")
         rates = f"{result.cer_before:.1%} before, {result.cer_after:.1%} after"

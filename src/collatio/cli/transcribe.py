@@ -8,14 +8,12 @@ import typer
 
 import collatio
 from collatio.cli.engines import SettingsFile
+from collatio.cli.options import Jobs, Lang, Lines, Metadata, Out, Pages, Restricted
 from collatio.cli.status import AsJson, describe, listed, printable, spent_on
-from collatio.errors import WorkspaceError
 from collatio.text.wording import plural
 
 if TYPE_CHECKING:
     from collatio.pipeline.run import Run
-
-_RESUME = "Finished pages are saved. Run the same command to go on."
 
 
 def _model(text: str, *names: str, **more: Any) -> Any:
@@ -34,7 +32,7 @@ def transcribe(
     inputs: Annotated[
         list[str], typer.Argument(help="Images, PDFs, folders, or IIIF manifests by file or URL.")
     ],
-    out: Annotated[Path, typer.Option("--out", "-o", help="The folder for the results.")],
+    out: Out,
     engine: Annotated[
         list[str] | None,
         typer.Option(
@@ -42,15 +40,11 @@ def transcribe(
             "`collatio engines`. Given more than once, the readings are collated."
         ),
     ] = None,
-    lang: Annotated[list[str] | None, typer.Option(help="ISO 639 codes, such as lat or fr,de.")] = None,
-    lines: Annotated[bool, typer.Option("--lines", help="Each image is one line.")] = False,
-    pages: Annotated[
-        str | None, typer.Option(help="Only these pages of each input: 10-20 or 1,4,7-.")
-    ] = None,
-    metadata: Annotated[Path | None, typer.Option(help="A table of titles, shelfmarks and labels.")] = None,
-    jobs: Annotated[
-        int | None, typer.Option(help="Pages read at once; else one per core, or as many as a server takes.")
-    ] = None,
+    lang: Lang = None,
+    lines: Lines = False,
+    pages: Pages = None,
+    metadata: Metadata = None,
+    jobs: Jobs = None,
     preprocess: Annotated[
         str | None,
         typer.Option(
@@ -58,9 +52,7 @@ def transcribe(
         ),
     ] = None,
     settings: SettingsFile = None,
-    restricted: Annotated[
-        bool, typer.Option("--restricted", help="Refuse engines off this machine, now and in later runs.")
-    ] = False,
+    restricted: Restricted = False,
     escalate: Annotated[
         list[str] | None, _routing("An engine, or person, for the pages that need it most. Repeat to chain.")
     ] = None,
@@ -92,54 +84,44 @@ def transcribe(
     as_json: AsJson = False,
 ) -> None:
     """Read scans into text. Running the same command again finishes what is left."""
-    from collatio.cli.progress import Bar
+    from collatio.cli.progress import RESUME, resumable
 
-    bar = Bar()
-    try:
-        with bar:
-            run = collatio.transcribe(
-                inputs,
-                out,
-                engine=engine or (),
-                escalate=escalate or (),
-                budget=budget or (),
-                target=target,
-                plan=plan,
-                lang=lang or (),
-                lines=lines,
-                pages=pages,
-                metadata=metadata,
-                jobs=jobs,
-                preprocess=preprocess,
-                settings=settings,
-                restricted=restricted,
-                shard=shard,
-                slurm=slurm,
-                prior=prior,
-                ablation=ablation,
-                by=by,
-                period=period,
-                prompt=prompt,
-                family=family,
-                guards=guards,
-                batch=batch or None,
-                max_cost=max_cost,
-                dry_run=dry_run,
-                progress=bar.show,
-                report=bar.warn,
-            )
-    except KeyboardInterrupt:
-        print(f"Stopped. {_RESUME}", file=sys.stderr)
-        raise typer.Exit(130) from None
-    except WorkspaceError as error:
-        if not bar.started:
-            raise
-        print(f"Error: {error}\n{_RESUME}", file=sys.stderr)
-        raise typer.Exit(1) from None
+    with resumable() as bar:
+        run = collatio.transcribe(
+            inputs,
+            out,
+            engine=engine or (),
+            escalate=escalate or (),
+            budget=budget or (),
+            target=target,
+            plan=plan,
+            lang=lang or (),
+            lines=lines,
+            pages=pages,
+            metadata=metadata,
+            jobs=jobs,
+            preprocess=preprocess,
+            settings=settings,
+            restricted=restricted,
+            shard=shard,
+            slurm=slurm,
+            prior=prior,
+            ablation=ablation,
+            by=by,
+            period=period,
+            prompt=prompt,
+            family=family,
+            guards=guards,
+            batch=batch or None,
+            max_cost=max_cost,
+            dry_run=dry_run,
+            progress=bar.show,
+            report=bar.warn,
+        )
 
     print(run.model_dump_json() if as_json else _account(run, out))
     if run.stopped:
-        print(f"Stopped: {printable(run.stopped)}\n{_RESUME}", file=sys.stderr)
+        print(f"Stopped: {printable(run.stopped)}\n{RESUME}", file=sys.stderr)
         raise typer.Exit(1 if run.waiting + run.failed < run.total else 2)
     raise typer.Exit(1 if run.failed or (run.waiting and not (dry_run or run.submitted)) else 0)
 
@@ -163,4 +145,6 @@ def _account(run: "Run", out: Path) -> str:
     spent = f"{run.tokens_in:,} tokens in and {run.tokens_out:,} out, for {spent_on(run.cost)}"
     if run.dry_run:
         return "\n".join([*rows, f"Expect about {spent}. Nothing was sent."])
-    return "\n".join([*rows, *[f"Used {spent}."] * bool(run.tokens_in or run.cost), f"The text is in {out}"])
+    if run.tokens_in or run.cost:
+        rows.append(f"Used {spent}.")
+    return "\n".join([*rows, f"The text is in {out}"])

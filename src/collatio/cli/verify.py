@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import collatio
+from collatio.cli.options import Jobs, Lang, Lines, Out, Pages
 from collatio.cli.status import AsJson, printable
 
 if TYPE_CHECKING:
@@ -22,19 +23,18 @@ _OF_WORDS = ("unsupported", "modernised")
 def verify(
     inputs: Annotated[list[str], typer.Argument(help="The scans: images, PDFs, folders or IIIF manifests.")],
     text: Annotated[Path, typer.Option(help="The transcriptions, named like the pages: a folder or a file.")],
-    out: Annotated[Path, typer.Option("--out", "-o", help="The folder for the results.")],
-    lang: Annotated[list[str] | None, typer.Option(help="ISO 639 codes, such as lat or fr,de.")] = None,
-    lines: Annotated[bool, typer.Option("--lines", help="Each image is one line.")] = False,
-    pages: Annotated[str | None, typer.Option(help="Only these pages of each input: 10-20.")] = None,
+    out: Out,
+    lang: Lang = None,
+    lines: Lines = False,
+    pages: Pages = None,
     witness: Annotated[str | None, typer.Option(help="builtin:FOLDER, for a reader you trained.")] = None,
-    jobs: Annotated[int | None, typer.Option(help="Pages checked at once; else one per core.")] = None,
+    jobs: Jobs = None,
     as_json: AsJson = False,
 ) -> None:
     """Check text from anywhere against the ink. Nothing in the text is changed."""
-    from collatio.cli.progress import Bar
+    from collatio.cli.progress import resumable
 
-    bar = Bar()
-    with bar:
+    with resumable() as bar:
         given = {"lang": lang or (), "lines": lines, "pages": pages, "witness": witness, "jobs": jobs}
         run = collatio.verify(inputs, out, text=text, progress=bar.show, report=bar.warn, **given)
     print(run.model_dump_json() if as_json else _account(run, out))

@@ -1,10 +1,10 @@
 """Running a composite engine: it waits in a thread, and hands its heavy work to the workers."""
 
-import hashlib
 import random
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 
 from collatio.engines import Composite, Engine, Named
@@ -18,6 +18,7 @@ from collatio.pipeline.task import attempt, cause_of, failure, made_with, readin
 from collatio.pipeline.workers import Result
 from collatio.sources import Scan
 from collatio.workspace.locks import locked
+from collatio.workspace.record import text_hash
 
 _GRACE = 20  # seconds that an interrupted run waits for replies that it has to pay for
 
@@ -40,8 +41,13 @@ class ComposingJob(Job):
         super().__init__(sitting.workspace, named, sitting.pool, sitting.has_metadata)
         self.ledger = Allowance(sitting.max_cost)
         self.folder = sitting.workspace.private / "replies"
-        shuffled = random.Random(0).sample(list(sitting.scans), len(sitting.scans))
-        self.partners = {scan.name: shuffled[at - 1] for at, scan in enumerate(shuffled)}
+        self._scans = sitting.scans
+
+    @cached_property
+    def partners(self) -> dict[str, Scan]:
+        """For each page another, whose reading serves as its shuffled prior."""
+        shuffled = random.Random(0).sample(list(self._scans), len(self._scans))
+        return {scan.name: shuffled[at - 1] for at, scan in enumerate(shuffled)}
 
     def do(self, scan: Scan, rank: int, save: Callable[[Outcome], None]) -> None:
         with self._claimed(scan):
@@ -71,7 +77,7 @@ class ComposingJob(Job):
     @contextmanager
     def _claimed(self, scan: Scan) -> Iterator[None]:
         """A second run on the same workspace waits for this page, where it would pay for it again."""
-        path = self.folder / f"{_short(scan.name)}.lock"
+        path = self.folder / f"{text_hash(scan.name)}.lock"
         with locked(path, wait=-1):
             yield
         with suppress(OSError):  # whoever comes later finds the record
@@ -143,8 +149,9 @@ class PageDesk:
         return result
 
     def journal(self, engine: Engine, scan: Scan) -> Journal:
-        self.journals.append(self._job.folder / f"{_short(self._scan.name)}-{self._key(engine, scan)}.jsonl")
-        return Journal(self.journals[-1])
+        path = self._job.folder / f"{text_hash(self._scan.name)}-{self._key(engine, scan)}.jsonl"
+        self.journals.append(path)
+        return Journal(path)
 
     def another(self, scan: Scan) -> Scan:
         if len(self._job.partners) < 2:
@@ -157,7 +164,3 @@ class PageDesk:
     def digest(self, scan: Scan) -> str:
         digest = self._digests[scan.name] = self._digests.get(scan.name) or self.compute(scan.digest)
         return digest
-
-
-def _short(name: str) -> str:
-    return hashlib.sha256(name.encode()).hexdigest()[:16]

@@ -17,10 +17,9 @@ from collatio.pipeline.job import TIER
 from collatio.pipeline.routing import FIRST, RoutedJob, Standing
 from collatio.pipeline.run import Run
 from collatio.pipeline.sitting import Sitting
-from collatio.settings.plan import PERSON, Tier
+from collatio.settings.plan import PERSON, Tier, pages_within
 from collatio.workspace import Summary
 from collatio.workspace.locks import Held, locked
-from collatio.workspace.restriction import readable_pages
 
 _PASSED_OVER = 10  # pages too dear for what is left of a budget, after which it counts as spent
 _FAILED = "failed"  # the key of the step that sends a page to a person whatever the budget
@@ -52,14 +51,15 @@ class _Escalation:
         self.steps: dict[str, list[Step]] = {name: [] for name in self.scans}  # those that no job records
         self.charged = job.ledger.charged
         # A budget is the workspace's, so the pages of other runs count too.
-        self.routed, self.sent = set(self.scans), dict[str, set[str]]()
+        self.routed, self.sent = set(self.scans), defaultdict[str, set[str]](set)
         self.spent = defaultdict[str, float](float)
-        for page in readable_pages(sitting.workspace) if self.plan.escalate else ():
+        for page in sitting.workspace.readable() if self.plan.escalate else ():
             for step in job.lineup.route_of(page):
                 if step.key.startswith(TIER):
                     self.routed.add(page.name)
                     self.spent[step.to] += step.cost or 0
-                    self.sent.setdefault(step.to, set()).update([page.name] * step.sent)
+                    if step.sent:
+                        self.sent[step.to].add(page.name)
 
     def carry_out(self) -> None:
         for tier in self.plan.escalate:
@@ -71,7 +71,7 @@ class _Escalation:
 
     def _to_engine(self, tier: Tier) -> None:
         name, money = tier.engine, self._money_left(tier)
-        sent = self.sent.setdefault(name, set())
+        sent = self.sent[name]
         wanting = {
             page: each.prospect
             for page, each in self.standings.items()
@@ -108,11 +108,8 @@ class _Escalation:
             if money is not None:
                 # Requests race each other for the last of the money, so only half of it is offered at once.
                 offered = 0 if tight else (money - ledger.charged) / 2
-                wave = wave[
-                    : max(
-                        1, int(np.searchsorted(np.cumsum([price[page] for page in wave]), offered, "right"))
-                    )
-                ]
+                affordable = np.searchsorted(np.cumsum([price[page] for page in wave]), offered, "right")
+                wave = wave[: max(1, int(affordable))]
             if self.plan.target is not None:  # these may gain more than foreseen
                 wave = wave[: (len(wave) + 1) // 2]
             left, queue = self._read(wave, name, stage), queue[len(wave) :]
@@ -141,7 +138,7 @@ class _Escalation:
         return [page for page in wave if page not in self.sent[name]]
 
     def _to_person(self, tier: Tier | None) -> None:
-        standings, sent = self.standings, self.sent.setdefault(PERSON, set())
+        standings, sent = self.standings, self.sent[PERSON]
         engines = self.job.lineup.tiers.keys()
         failed = {
             page
@@ -166,7 +163,7 @@ class _Escalation:
         """The head of the queue, as far as the share of pages allows and the target needs."""
         sent, room, excess = self.sent[tier.engine], math.inf, self._excess()
         if tier.budget and tier.budget.share is not None:
-            room = math.floor(tier.budget.share * len(self.routed) + 1e-9) - len(sent)
+            room = pages_within(tier.budget.share, len(self.routed)) - len(sent)
         for at, page in enumerate(queue):
             if page not in sent:
                 if room < 1 or excess <= 0:

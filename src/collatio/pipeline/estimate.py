@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from typing import NamedTuple
 
 from collatio.engines import Composite, Named
 from collatio.errors import EngineError
@@ -11,10 +12,19 @@ from collatio.pipeline.composing import ComposingJob, PageDesk
 from collatio.pipeline.lineup import Lineup
 from collatio.pipeline.run import Run
 from collatio.pipeline.workers import cores
+from collatio.settings.plan import pages_within
 from collatio.sources import Scan
-from collatio.workspace.restriction import readable_pages
+from collatio.workspace.names import identity
 
 SAMPLE = 20
+
+
+class _Usual(NamedTuple):
+    """The mean of a page."""
+
+    tokens_in: float
+    tokens_out: float
+    cost: float
 
 
 def expected(named: Named, scan: Scan, desk: PageDesk) -> Reading:
@@ -24,8 +34,8 @@ def expected(named: Named, scan: Scan, desk: PageDesk) -> Reading:
 
 def estimate(job: ComposingJob, lineup: Lineup, scans: Sequence[Scan], run: Run) -> None:
     """Each tier is taken to spend its whole budget on pages of the usual size."""
-    records = {(p.source.location, p.source.frame): p for p in readable_pages(job.workspace) if p.source}
-    pages = [(scan, records.get((scan.source.location, scan.source.frame))) for scan in scans]
+    records = {identity(p.source): p for p in job.workspace.readable() if p.source}
+    pages = [(scan, records.get(identity(scan.source))) for scan in scans]
     left = []
     for scan, page in pages:
         with suppress(EngineError):
@@ -42,16 +52,16 @@ def estimate(job: ComposingJob, lineup: Lineup, scans: Sequence[Scan], run: Run)
             steps = [s for _, page in pages for s in lineup.route_of(page) if s.sent and s.to == named.name]
             usual, count = _usual(job, named, pages, run.model_copy(deep=True)), len(scans) - len(steps)
             if tier.budget and tier.budget.share is not None:
-                count = int(tier.budget.share * len(scans) + 1e-9) - len(steps)
-            elif tier.budget and tier.budget.dollars is not None and usual[2]:
-                count = min(count, int((tier.budget.dollars - sum(s.cost or 0 for s in steps)) / usual[2]))
+                count = pages_within(tier.budget.share, len(scans)) - len(steps)
+            elif tier.budget and tier.budget.dollars is not None and usual.cost:
+                count = min(count, int((tier.budget.dollars - sum(s.cost or 0 for s in steps)) / usual.cost))
             _add(run, usual, max(0, count))
 
 
 def _usual(
     job: ComposingJob, named: Named | None, pages: Sequence[tuple[Scan, Page | None]], run: Run
-) -> tuple[float, float, float]:
-    """The mean tokens in and out, and cost, of a page. Without `named`, by the engine that reads it first."""
+) -> _Usual:
+    """Without `named`, by the engine that reads each page first."""
 
     def one(at: int) -> Reading | None:
         scan, page = pages[at]
@@ -66,14 +76,14 @@ def _usual(
     with ThreadPoolExecutor(cores()) as threads:
         sample = list(filter(None, threads.map(one, [at * len(pages) // size for at in range(size)])))
     count = max(1, len(sample))
-    return (
+    return _Usual(
         sum(each.tokens_in for each in sample) / count,
         sum(each.tokens_out for each in sample) / count,
         sum(each.cost or 0 for each in sample) / count,
     )
 
 
-def _add(run: Run, usual: tuple[float, float, float], count: int) -> None:
-    run.tokens_in += round(count * usual[0])
-    run.tokens_out += round(count * usual[1])
-    run.cost = (run.cost or 0) + count * usual[2]
+def _add(run: Run, usual: _Usual, count: int) -> None:
+    run.tokens_in += round(count * usual.tokens_in)
+    run.tokens_out += round(count * usual.tokens_out)
+    run.cost = (run.cost or 0) + count * usual.cost

@@ -27,20 +27,18 @@ class Lineup:
         tiers = [tier.engine for tier in plan.escalate if tier.engine != PERSON]
         names = [*plan.engine, *(name for rule in plan.rules for name in rule.engine), *tiers]
         self._has_model = any(is_model(name, options) for name in names)
-        defined = [options.definitions[name] for name in names if name in options.definitions]
-        self.is_batched = any(each.batch for each in [options.tuning, *defined])
         self.first = self._together(plan.engine)
         self._ruled = [self._together(rule.engine) for rule in plan.rules]
         self.tiers = {name: self._one(name) for name in tiers}
         models = (name for name in tiers if is_model(name, options))
         self._at_any_address = {name.rpartition("@")[0] or name: name for name in models}
+        self.is_batched = options.tuning.batch or any(
+            _is_batched(name, options) for name in [*names, options.tuning.prior]
+        )
         self.is_routed = bool(plan.rules or plan.escalate)
         for tier in plan.escalate:
-            if (
-                tier.budget
-                and tier.budget.dollars is not None
-                and not is_priced(self.tiers[tier.engine].engine)
-            ):
+            is_money = tier.budget and tier.budget.dollars is not None
+            if is_money and not is_priced(self.tiers[tier.engine].engine):
                 raise UsageError(
                     f"A --budget of money needs the prices of {tier.engine}, which are not known. Define the "
                     f"engine in {NAME}, with price_input and price_output in US dollars for a million tokens"
@@ -98,6 +96,12 @@ def kind_of_engine(name: str, options: Options) -> str:
 def is_model(name: str, options: Options) -> bool:
     points = entry_points(group=GROUP, name=kind_of_engine(name, options))
     return any(point.module.startswith("collatio.engines.models.") for point in points)
+
+
+def _is_batched(name: str | None, options: Options) -> bool:
+    """By its definition, or by that of its prior."""
+    definition = options.definitions.get(name or "")
+    return definition is not None and (definition.batch or _is_batched(definition.prior, options))
 
 
 def for_any(tuning: Tuning) -> Tuning:

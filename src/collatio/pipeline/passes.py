@@ -9,9 +9,9 @@ from collatio.engines import Composite
 from collatio.errors import StopError
 from collatio.pipeline.job import Job
 from collatio.pipeline.lineup import Lineup, is_priced
+from collatio.pipeline.marks import Marks
 from collatio.pipeline.reporting import Reporter
 from collatio.pipeline.run import Run
-from collatio.pipeline.settled import Marks
 from collatio.pipeline.sharding import Part
 from collatio.pipeline.sitting import Sitting
 from collatio.sources import Scan

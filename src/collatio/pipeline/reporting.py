@@ -59,9 +59,8 @@ class Reporter:
             self._run, report.total, report.done = run, run.total, run.total - run.waiting
             report.read = report.done - run.reused
         costs = [self._run.cost if self._run else 0, run.cost if run.stage else 0]
-        report.spent = max(
-            report.spent, self.spent_before + sum(filter(None, costs))
-        )  # a price may be unknown
+        known = sum(filter(None, costs))  # a price may be unknown
+        report.spent = max(report.spent, self.spent_before + known)
         report.state, report.note = "running", run.stage
 
     def is_last(self) -> bool:

@@ -35,5 +35,5 @@ class Run(Summary):
         self.cost = None if self.cost is None or other.cost is None else self.cost + other.cost
 
     def pages(self) -> Iterator[Page]:
-        workspace = Workspace(self.out)
-        return (page for name in self.names if (page := workspace.page(name)))
+        """Without those whose records are damaged, which are among the `failures`."""
+        return Workspace(self.out).readable(self.names)

@@ -10,9 +10,10 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from collatio.errors import WorkspaceError
+from collatio.pipeline.collecting import uncollected
+from collatio.pipeline.marks import Marks
 from collatio.pipeline.routing import RoutedJob
 from collatio.pipeline.run import Run
-from collatio.pipeline.settled import Marks
 from collatio.pipeline.sitting import Sitting
 from collatio.workspace.disk import Disk
 from collatio.workspace.ledger import Brief
@@ -36,10 +37,8 @@ def settle(sitting: Sitting, job: RoutedJob, run: Run, warnings: list[str]) -> N
     )
     if not (run.stopped or is_owed) and (state := _state(sitting, job)[0]):
         result = run.model_dump(include={"escalated", "for_person", "expected_cer"})
-        settlement, disk = (
-            _Settlement(state=state, warnings=warnings, **result),
-            Disk(sitting.workspace.private),
-        )
+        settlement = _Settlement(state=state, warnings=warnings, **result)
+        disk = Disk(sitting.workspace.private)
         with suppress(WorkspaceError), disk.locked(wait=1):
             disk.write(sitting.workspace.private / _FILE, settlement.model_dump_json())
 
@@ -69,6 +68,7 @@ def is_settled(sitting: Sitting, job: RoutedJob, run: Run) -> bool:
     return True
 
 
+@uncollected()
 def _state(sitting: Sitting, job: RoutedJob) -> tuple[str, dict[str, Brief]]:
     """Stands for the plan, the pages and every record of the workspace. Empty if that cannot be told."""
     briefs = {brief.name: brief for brief in sitting.workspace.briefs(sitting.workspace.names())}

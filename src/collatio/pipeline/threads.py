@@ -2,7 +2,8 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from queue import Empty, SimpleQueue
 
@@ -24,14 +25,19 @@ def work_through(
     stopping, turn = threading.Event(), threading.Lock()
     ended: SimpleQueue[BaseException | None] = SimpleQueue()
 
-    def save(scan: Scan, mark: str, outcome: Outcome) -> None:
+    @contextmanager
+    def counting() -> Iterator[None]:
         with turn:
             if stopping.is_set():
                 raise StopError  # we may have ended its worker ourselves: the page is not at fault
-            run.count(job.save(scan, outcome._replace(mark=mark)))
-            run.reused += outcome.reused
+            yield
             job.account(run)
             progress(run)
+
+    def save(scan: Scan, mark: str, outcome: Outcome) -> None:
+        with counting():
+            run.count(job.save(scan, outcome._replace(mark=mark)))
+            run.reused += outcome.reused
 
     def serve() -> None:
         fault = None
@@ -44,13 +50,11 @@ def work_through(
                 try:
                     job.do(scan, rank, partial(save, scan, job.mark(scan)))
                 except Deferred:
-                    with turn:
-                        job.account(run)
-                        progress(run)
+                    with counting():
+                        pass  # the page stays waiting
                 except RecordError as error:
-                    with turn:
+                    with counting():
                         run.count_failure(scan.name, str(error))
-                        progress(run)
         except StopError:
             pass  # the other threads finish what is under way
         except BaseException as error:

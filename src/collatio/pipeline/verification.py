@@ -1,7 +1,6 @@
 """Checking text that was made elsewhere against the scans."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +8,12 @@ from collatio.engines.registry import AS_IT_IS
 from collatio.errors import UsageError
 from collatio.formats.folder import entries
 from collatio.pipeline.run import Run
-from collatio.pipeline.transcription import PathLike, transcribe
+from collatio.pipeline.transcription import transcribe
+from collatio.settings.values import several
+from collatio.text.paths import Several, Where
 
 
-def verify(inputs: PathLike | Sequence[PathLike], out: PathLike, *, text: PathLike, **options: Any) -> Run:
+def verify(inputs: Several, out: Where, *, text: Where, **options: Any) -> Run:
     """Check the transcriptions in `text` against the pages of `inputs`, into the workspace `out`.
 
     `text` is a folder, or one file, in any format that Collatio reads; pages are matched by name. No word is
@@ -26,7 +27,7 @@ def verify(inputs: PathLike | Sequence[PathLike], out: PathLike, *, text: PathLi
         raise UsageError(
             f"{os.fspath(out)}: holds the text to be checked; give another folder for the results"
         )
-    given = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    given = several(inputs)
     if source.is_file() and len(entries(source)) == 1 and (len(given) != 1 or Path(given[0]).is_dir()):
         raise UsageError(f"--text {os.fspath(text)}: holds one page, so give one image, or a folder of texts")
-    return transcribe(inputs, out, engine=f"{AS_IT_IS}:{source}", **options)
+    return transcribe(given, out, engine=f"{AS_IT_IS}:{source}", **options)

@@ -10,6 +10,7 @@ from collatio.reports.output import write
 from collatio.reports.tables import UNDEFINED, Table, percent
 from collatio.scoring.probed import Candidate, Probe
 from collatio.scoring.statistics import Interval
+from collatio.text.money import dollars
 from collatio.text.wording import plural
 
 
@@ -20,9 +21,10 @@ def plan(probe: Probe) -> list[str]:
 
 
 def outlook(probe: Probe) -> str:
-    cost = "an unknown sum" if probe.projected_cost is None else _dollars(probe.projected_cost)
+    cost = probe.projected_cost
+    price = "an unknown sum" if cost is None else dollars(cost) if cost else "nothing"
     text = f"Reading all {plural(probe.total, 'page')} should take {_duration(3600 * probe.projected_hours)}"
-    text += f" and cost {cost if probe.projected_cost != 0 else 'nothing'}."
+    text += f" and cost {price}."
     if probe.cer is not None:
         text += f" The plan's CER is {percent(probe.cer)}"
         text += f" ({_range(probe.interval)})" * bool(probe.interval)
@@ -67,17 +69,7 @@ def tables(probe: Probe) -> Iterator[Table]:
             "A prior is recoverable where the corrector measurably beats both the prior and the model alone. "
             "Improved and worsened are shares of pages, and moved is a rate of edits, all from the prior."
         )
-        headings = [
-            "Corrector",
-            "Kind",
-            "Pages",
-            "Prior",
-            "Alone",
-            "Corrected",
-            "Improved",
-            "Worsened",
-            "Moved",
-        ]
+        figures = ["Prior", "Alone", "Corrected", "Improved", "Worsened", "Moved", "Moved alone"]
         rows = [
             [
                 *(each.corrector, each.kind, str(each.pages)),
@@ -87,7 +79,7 @@ def tables(probe: Probe) -> Iterator[Table]:
             ]
             for each in probe.recoveries
         ]
-        yield Table("Correction", note, [*headings, "Moved alone", "Verdict"], rows)
+        yield Table("Correction", note, ["Corrector", "Kind", "Pages", *figures, "Verdict"], rows)
 
     rows = [
         [
@@ -133,7 +125,7 @@ def _range(interval: Interval | None) -> str:
 
 
 def _dollars(cost: float | None) -> str:
-    return "unknown" if cost is None else f"${cost:,.2f}" if cost >= 0.1 or not cost else f"${cost:.4f}"
+    return "unknown" if cost is None else dollars(cost)
 
 
 def _duration(seconds: float) -> str:

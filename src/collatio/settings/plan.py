@@ -11,6 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidat
 
 from collatio.errors import UsageError
 from collatio.settings.file import Settings, read
+from collatio.settings.values import several
 
 PERSON = "person"
 UNKNOWN: Final = "unknown"  # a type or script that the witness cannot tell
@@ -34,6 +35,10 @@ class Budget:
         return f"${self.dollars:g}" if self.share is None else f"{100 * self.share:g}% of the pages"
 
 
+def pages_within(share: float, total: int) -> int:
+    return int(share * total + 1e-9)  # in floating point, 0.29 of 100 is under 29
+
+
 def _share(given: object, hint: str = "a share from 0 to 1, such as 0.03 or 3%") -> float:
     found = _SHARE.fullmatch(f"{given:f}" if isinstance(given, float) else str(given).strip())
     if found and (share := float(found[1].replace(",", ".")) / (100 if found[2] else 1)) <= 1:
@@ -47,12 +52,8 @@ def _budget(given: object) -> Budget:
     return Budget(_share(given, "a share of the pages, such as 0.2 or 20%, or US dollars, such as 5usd"))
 
 
-def listed(given: object) -> list[object]:
-    return list(given) if isinstance(given, Sequence) and not isinstance(given, str) else [given]
-
-
 def _lower(given: object) -> list[str]:
-    return [str(each).strip().casefold() for each in listed(given)]
+    return [str(each).strip().casefold() for each in several(given)]
 
 
 def _scripts(given: object) -> list[str]:
@@ -62,7 +63,7 @@ def _scripts(given: object) -> list[str]:
     return codes
 
 
-Names = Annotated[list[str], BeforeValidator(listed)]
+Names = Annotated[list[str], BeforeValidator(several)]
 
 
 class Kind(NamedTuple):
@@ -120,10 +121,10 @@ def plan_of(
     plan = read(Path(file).expanduser(), Plan) if file else Plan()
     if file and not plan.model_fields_set & {"engine", "rules", "escalate"}:
         raise UsageError(f"{file}: not a plan: it has no engine, rules or escalate")
-    plan.engine = list(map(str, listed(engine))) or plan.engine
-    plan.escalate = [Tier(engine=str(name)) for name in listed(escalate)] or plan.escalate
+    plan.engine = list(map(str, several(engine))) or plan.engine
+    plan.escalate = [Tier(engine=str(name)) for name in several(escalate)] or plan.escalate
     try:
-        budgets = list(map(_budget, listed(budget)))
+        budgets = list(map(_budget, several(budget)))
     except ValueError as error:
         raise UsageError(f"--budget: {error}") from None
     try:

@@ -33,11 +33,8 @@ class PdfPage:
         with _lock:
             document = _current.get(self.path)
             try:
-                page = document[self.number - 1]
-                try:
+                with closing(document[self.number - 1]) as page:
                     return render(page, name, grey, max_pixels)
-                finally:
-                    page.close()
             except pdfium.PdfiumError as error:
                 raise InputError(f"{name}: the page is missing or corrupt ({error})") from error
             finally:
@@ -53,11 +50,9 @@ class PdfPage:
             left, bottom, right, top = page.get_cropbox()
             whole = right - left, 0, 0, top - bottom, left, bottom
             fills = all(abs(a - b) <= 1 for a, b in zip(image.get_matrix().get(), whole, strict=True))
-            is_jpeg = image.get_filters()[-1:] == ["DCTDecode"] and image.get_metadata().bits_per_pixel in (
-                8,
-                24,
-            )
-            if fills and is_jpeg and not (image.container or page.get_rotation()):
+            is_jpeg = image.get_filters()[-1:] == ["DCTDecode"]
+            is_upright = not (image.container or page.get_rotation())
+            if fills and is_jpeg and is_upright and image.get_metadata().bits_per_pixel in (8, 24):
                 return bytes(image.get_data(decode_simple=True))
         return None
 
@@ -70,15 +65,11 @@ def _shows(item: pdfium.PdfObject) -> bool:
 
 def describe(path: Path) -> tuple[str, list[str]]:
     """The title, and a label for each page. Either may be empty."""
-    with _lock:
-        document = _open(path)
+    with _lock, closing(_open(path)) as document:
         title, labels = "", [""] * len(document)
-        try:
-            with suppress(UnicodeError):  # damaged metadata does not spoil the pages
-                title = document.get_metadata_value("Title").strip("\0").strip()
-                labels = [document.get_page_label(index) for index in range(len(document))]
-        finally:
-            document.close()
+        with suppress(UnicodeError):  # damaged metadata does not spoil the pages
+            title = document.get_metadata_value("Title").strip("\0").strip()
+            labels = [document.get_page_label(index) for index in range(len(document))]
     return title, labels
 
 
@@ -92,8 +83,8 @@ def _open(path: Path) -> pdfium.PdfDocument:
     except pdfium.PdfiumError as error:
         stream.close()
         cause = {
-            pdfium.raw.FPDF_ERR_PASSWORD: "the PDF is protected by a password; save a copy without it",
-            pdfium.raw.FPDF_ERR_SECURITY: "the PDF is locked by an unsupported kind of encryption",
+            raw.FPDF_ERR_PASSWORD: "the PDF is protected by a password; save a copy without it",
+            raw.FPDF_ERR_SECURITY: "the PDF is locked by an unsupported kind of encryption",
         }.get(error.err_code, "the PDF is truncated or corrupt, or has no pages")
         raise InputError(f"{files.printable(path)}: {cause}") from error
 

@@ -14,7 +14,7 @@ def stored_jpeg(origin: Origin) -> bytes | None:
         return origin.stored_jpeg()
     if not isinstance(origin, RemoteImage | files.ImageFile):
         return None
-    path = origin._file() if isinstance(origin, RemoteImage) else origin.path
+    path = origin.file() if isinstance(origin, RemoteImage) else origin.path
     try:
         with path.open("rb") as file:
             return _START + file.read() if file.read(2) == _START else None

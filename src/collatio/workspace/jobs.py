@@ -16,7 +16,8 @@ from collatio.workspace.store import Stored, Workspace
 State = Literal["queued", "starting", "running", "finished", "stopped", "lost"]
 
 _SILENCE = 120  # seconds, after which a job that should be reporting is taken to have been killed
-_SQUEUE_WAIT = 5
+_GLANCE = 5  # seconds that `status` waits for squeue
+_PATIENCE = 20  # and that others do: a job that is told to end has 30
 
 
 class JobReport(BaseModel):
@@ -76,7 +77,7 @@ class Jobs:
         for report in active:
             if report.state == "queued":
                 report.slurm_id = report.slurm_id or submitted.ids.get(report.shard, "")
-        queue = self.in_slurm() if any(report.slurm_id for report in active) else None
+        queue = self.in_slurm(_GLANCE) if any(report.slurm_id for report in active) else None
         for report in active:
             if queue and queue.get(report.slurm_id) == "PENDING":  # it may have stopped, and been requeued
                 report.state = "queued"
@@ -91,11 +92,11 @@ class Jobs:
                     report.state, report.note = "lost", "it was cancelled or killed"
         return reports
 
-    def in_slurm(self) -> dict[str, str] | None:
+    def in_slurm(self, wait: float = _PATIENCE) -> dict[str, str] | None:
         """The state of each of this workspace's jobs in SLURM's queue, or None if SLURM does not answer."""
         command = ["squeue", "--noheader", "--array", "--name", self.slurm_name, "--format", "%i %T"]
         with suppress(OSError, subprocess.SubprocessError):
-            said = subprocess.run(command, capture_output=True, text=True, check=True, timeout=_SQUEUE_WAIT)
+            said = subprocess.run(command, capture_output=True, text=True, check=True, timeout=wait)
             return dict(row.partition(" ")[::2] for row in said.stdout.splitlines())
         return None
 

@@ -3,11 +3,10 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from collatio import settings
-from collatio.errors import RecordError, UsageError, WorkspaceError
+from collatio.errors import UsageError, WorkspaceError
 from collatio.page import Document, Page
 from collatio.workspace.store import Workspace
 
@@ -63,7 +62,4 @@ def _by_rights(documents: Iterable[Document]) -> str | None:
 
 
 def readable_pages(workspace: Workspace) -> Iterator[Page]:
-    for name in workspace.names():
-        with suppress(RecordError):  # the run itself reports these
-            if page := workspace.page(name):
-                yield page
+    return workspace.readable()

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -67,6 +67,13 @@ class Workspace:
     def pages(self) -> Iterator[Page]:
         """The pages that have a record, each with its current text."""
         return (page for name in self.names() if (page := self.page(name)))
+
+    def readable(self, names: Iterable[str] | None = None) -> Iterator[Page]:
+        """As `pages`, but passing over the damaged ones, for a caller that reports them elsewhere."""
+        for name in self.names() if names is None else names:
+            with suppress(RecordError):
+                if page := self.page(name):
+                    yield page
 
     def page(self, name: str) -> Page | None:
         """Raises RecordError if the page's files are damaged."""

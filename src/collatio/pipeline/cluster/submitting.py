@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from collatio.errors import InputError, UsageError
 from collatio.pipeline.lineup import Lineup
+from collatio.pipeline.marks import Marks
 from collatio.pipeline.run import Run
-from collatio.pipeline.settled import Marks
 from collatio.pipeline.sharding import Shard, shard_of, task_of
 from collatio.pipeline.sitting import Sitting
 from collatio.settings.slurm import Slurm

@@ -15,6 +15,8 @@ from collatio.pipeline.transcription import transcribe
 from collatio.scoring import count_errors
 from collatio.scoring.evaluation import listed
 from collatio.scoring.translations import Answer, TranslationScores, evaluate_translations
+from collatio.settings.values import several
+from collatio.text.money import dollars
 from collatio.text.paths import Several, Where
 from collatio.text.profiles import PROFILES
 from collatio.translation import guards as guard
@@ -65,16 +67,15 @@ def compare(
     images = [row.image for row in rows if row.image]
     if images and (absent := [row.name for row in rows if not (row.image and row.image.is_file())]):
         raise UsageError(f"{table}: the images of these are not found: {listed(absent)}")
-    readers = list(dict.fromkeys([ocr] if isinstance(ocr, str) else ocr)) or ["builtin" if images else GOLD]
+    readers = list(dict.fromkeys(several(ocr))) or ["builtin" if images else GOLD]
     has_originals = all(row.original for row in rows)
     if (GOLD in readers and not has_originals) or (readers != [GOLD] and not images):
         wanted = "originals, headed original or latin" if images else "images, or of originals for --ocr gold"
         raise UsageError(f"{table}: needs a full column of {wanted}")
     trial.meters = meters(measure, target, has_originals)
 
-    named = [pipeline] if isinstance(pipeline, str) else pipeline
-    usual = ["P0"] * bool(images) + ["P1", "P2", "P3", "P4"][:: 1 if corrector else 2]
-    choices = list(dict.fromkeys(map(choice_of, named or usual)))
+    usual = ["P0"] * bool(images) + (["P1", "P2", "P3", "P4"] if corrector else ["P1", "P3"])
+    choices = list(dict.fromkeys(map(choice_of, several(pipeline) or usual)))
     model = Assistant(engine, Workspace(folder), settings=settings, max_cost=max_cost, jobs=jobs)
     model.admit([table, *images])
     translator = Translator(
@@ -107,7 +108,7 @@ def compare(
                 answer.reading = count_errors(row.original, page.text)
         trial.systems[name] = answers
         trial.errors += [f"{name}: {error}" for error in errors]
-    cost = "an unknown cost" if model.ledger.cost is None else f"${model.ledger.cost:.4f}"
+    cost = "an unknown cost" if model.ledger.cost is None else dollars(model.ledger.cost)
     report(f"Used {model.ledger.tokens_in:,} tokens in and {model.ledger.tokens_out:,} out, for {cost}.")
     return evaluate_translations(trial)
 
@@ -180,6 +181,5 @@ def _leaks(rows: list[Triple], translator: Translator) -> list[str]:
     sources = translator.retriever.sources if translator.retriever else []
     known = {fold(each.target) for source in sources for each in source.references if each.kind == "parallel"}
     leaked = [row.name for row in rows if fold(row.translation) in known]
-    return [
-        f"The parallel texts hold the references of these, which flatters retrieval: {listed(leaked)}"
-    ] * bool(leaked)
+    warning = f"The parallel texts hold the references of these, which flatters retrieval: {listed(leaked)}"
+    return [warning] if leaked else []

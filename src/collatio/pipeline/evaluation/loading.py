@@ -58,9 +58,8 @@ def load(path: Path, prefer: str = ".txt", uncorrected: bool = False) -> Collect
         }
         if prefer != ".txt" and any(page.checked for page in pages.values()):
             gold = {name: page for name, page in pages.items() if page.checked or page.unreadable}
-            return Collection(
-                path, gold, [name for name, page in pages.items() if page.edited > page.checked]
-            )
+            unchecked = [name for name, page in pages.items() if page.edited and not page.checked]
+            return Collection(path, gold, unchecked)
     else:
         found = index(path, prefer) if path.is_dir() else entries(path)
         pages = {name: _from_file(entry) for name, entry in found.items()}
@@ -87,10 +86,8 @@ def _from_workspace(workspace: Workspace, name: str, uncorrected: bool) -> Trans
     found = Transcript(_current(page), path, image=page.source, started_from=page.chosen or "")
     if correction := page.correction:
         found.started_from, found.edited = correction.began_from or "", True
-        found.checked, found.unfinished = (
-            correction.checked,
-            bool(correction.lines) and not correction.checked,
-        )
+        found.checked = correction.checked
+        found.unfinished = bool(correction.lines) and not correction.checked
     return found
 
 

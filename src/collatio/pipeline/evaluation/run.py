@@ -14,7 +14,8 @@ from collatio.pipeline.evaluation.pairing import pair
 from collatio.scoring import GoldPage, Options, Scores, Study, System, evaluate
 from collatio.scoring.evaluation import listed
 from collatio.scoring.study import Measure
-from collatio.text.paths import Where, paths_of
+from collatio.settings.values import several
+from collatio.text.paths import Several, Where, paths_of
 from collatio.text.profiles import choose
 
 _GOLD_SUFFIX = ".gt.txt"
@@ -22,7 +23,7 @@ _GOLD_SUFFIX = ".gt.txt"
 
 def score(
     gold: Where,
-    texts: Where | Sequence[Where],
+    texts: Several,
     *,
     profile: str | Sequence[str] = (),
     equate: str | Sequence[str] = (),
@@ -41,14 +42,14 @@ def score(
     seed: int = 0,
 ) -> Scores:
     """Score each of `texts`, a file, folder or workspace, against `gold`. The options are the command's."""
-    table = side_files.equivalences(_several(equate), _optional(equivalences))
+    table = side_files.equivalences(several(equate), _optional(equivalences))
     options = Options(
-        profiles=[one.adjusted(table, graphemes) for one in choose(_several(profile))],
-        measures=_measures(_several(measure)),
+        profiles=[one.adjusted(table, graphemes) for one in choose(several(profile))],
+        measures=_measures(several(measure)),
         located=located,
         stop_words=side_files.word_list(_optional(stop_words)),
         dictionary=side_files.word_list(_optional(dictionary)),
-        skip_columns=_several(skip_column),
+        skip_columns=several(skip_column),
         seed=seed,
     )
     if by and metadata is None:
@@ -163,10 +164,6 @@ def _measures(names: Sequence[str]) -> frozenset[Measure]:
     if unknown := [name for name in names if name not in known]:
         raise UsageError(f"no measure is called {unknown[0]!r}; choose from {', '.join(known)}")
     return cast(frozenset[Measure], frozenset(names))
-
-
-def _several(value: str | Sequence[str]) -> Sequence[str]:
-    return [value] if isinstance(value, str) else value
 
 
 def _path(where: Where) -> Path:

@@ -21,7 +21,6 @@ from collatio.translation.guards import declines
 from collatio.translation.languages import code_of
 from collatio.translation.meters import meters
 from collatio.workspace import Workspace
-from collatio.workspace.restriction import readable_pages
 
 
 def score_translations(
@@ -89,10 +88,10 @@ def _gather(gold: Path, systems: dict[str, Path], language: str, private: bool) 
         pages = [found.get(segment.gold.name) for segment in trial.segments]
         trial.systems[name] = [_answer(page.reading) if page else Answer() for page in pages]
         absent = [segment.gold.name for segment in trial.segments if segment.gold.name not in found]
-        trial.warnings += [f"Missing from {name}, and counted as unanswered: {listed(absent)}"] * bool(absent)
-        trial.warnings += [f"In {name} but not in the gold, and not scored: {listed(unpaired)}"] * bool(
-            unpaired
-        )
+        if absent:
+            trial.warnings.append(f"Missing from {name}, and counted as unanswered: {listed(absent)}")
+        if unpaired:
+            trial.warnings.append(f"In {name} but not in the gold, and not scored: {listed(unpaired)}")
     return trial
 
 
@@ -121,7 +120,7 @@ def _paired(
 
 def _layers(workspace: Workspace, trial: Trial) -> Collection:
     texts, stale = Collection(workspace.path), []
-    for page in readable_pages(workspace):
+    for page in workspace.readable():
         if layer := page.layers.get(f"translation-{trial.language}"):
             cost = sum(reply.cost or 0 for reply in layer.replies)
             known = all(reply.cost is not None for reply in layer.replies)
@@ -132,7 +131,8 @@ def _layers(workspace: Workspace, trial: Trial) -> Collection:
         raise UsageError(
             f"{workspace.path}: holds no translation into {trial.language}; run collatio translate"
         )
-    trial.warnings += [f"{workspace.path}: these translations are stale: {listed(stale)}"] * bool(stale)
+    if stale:
+        trial.warnings.append(f"{workspace.path}: these translations are stale: {listed(stale)}")
     return texts
 
 

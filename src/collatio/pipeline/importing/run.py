@@ -1,7 +1,7 @@
 """Existing ALTO and PAGE transcriptions, as a workspace's checked pages."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -18,7 +18,7 @@ from collatio.pipeline.importing.images import Images
 from collatio.sources import Scan, apply_metadata
 from collatio.sources.folders import kind_of, resolve, walk
 from collatio.text.files import read_bytes
-from collatio.text.paths import Where, paths_of
+from collatio.text.paths import Several, Where, paths_of
 from collatio.workspace import Workspace
 from collatio.workspace.record import clean, support, text_hash
 
@@ -35,7 +35,7 @@ class Imported(BaseModel):
 
 
 def import_pages(
-    inputs: Where | Sequence[Where],
+    inputs: Several,
     out: Where,
     *,
     metadata: Where | None = None,
@@ -57,7 +57,7 @@ def import_pages(
                 first = sources.setdefault((scan.source.location, scan.source.frame), (scan, file, part))[1]
                 if first != file:
                     report(f"{file}: passed over, as {first} is of the same image")
-        except InputError as error:
+        except (InputError, RecordError) as error:
             result.failures[str(file)] = str(error)
     if not sources:
         causes = [*result.failures.values(), *(f"{file}: holds no text" for file in result.empty)]
@@ -66,7 +66,7 @@ def import_pages(
         )
 
     scans = [scan for scan, _, _ in sources.values()]
-    scans = apply_metadata(scans, Path(metadata), report) if metadata else scans
+    scans = apply_metadata(scans, Path(metadata).expanduser(), report) if metadata else scans
     pages_of = lru_cache(maxsize=1)(read_pages)  # read again, as all the files together may not fit in memory
     for name, scan, (_, file, part) in zip(workspace.enrol(scans), scans, sources.values(), strict=True):
         try:

@@ -58,9 +58,8 @@ class Findings:
         self.candidates = [self._candidate(at) for at in range(len(self.entrants))]
         self.ways = [self._way(entrant) for entrant in self.entrants]
         self.choice = choose(self.edits, self.lengths, self.kinds, self.ways)
-        if (
-            not self.gold
-        ):  # the ink cannot vouch for a prior: a corrector that copies the witness fits it best
+        # The ink cannot vouch for a prior: a corrector that copies the witness fits it best.
+        if not self.gold:
             self.choice.special, self.choice.is_sure = {}, False
 
     def result(self, plan: Path, cache: Path) -> Probe:
@@ -88,11 +87,8 @@ class Findings:
             result.projected_cost = sum((each.projected_cost or 0) * share for each, share in used)
         if self.gold:
             result.profiles = list(dict.fromkeys(profile.name for profile in self.profiles))
-            result.cer, result.interval, result.recoveries = (
-                choice.cer,
-                choice.interval,
-                [*self._recoveries()],
-            )
+            result.cer, result.interval = choice.cer, choice.interval
+            result.recoveries = list(self._recoveries())
             result.projected_errors = round(choice.cer * self._projected(self.lengths))
         return result
 
@@ -173,9 +169,8 @@ class Findings:
         def moved(column: int) -> float:
             pairs = ((self.readings[row][prior].text, self.readings[row][column].text, row) for row in rows)
             counts = [count_errors(before, after, self.profiles[row]) for before, after, row in pairs]
-            return sum(each.character_edits for each in counts) / max(
-                1, sum(each.characters for each in counts)
-            )
+            characters = sum(each.characters for each in counts)
+            return sum(each.character_edits for each in counts) / max(1, characters)
 
         return Recovery(
             corrector=self.entrants[at].label,

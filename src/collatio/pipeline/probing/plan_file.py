@@ -13,23 +13,15 @@ from collatio.errors import UsageError
 from collatio.pipeline.probing.entrants import Entrant
 from collatio.scoring.choosing import Choice
 from collatio.scoring.probed import Candidate, Probe
+from collatio.text.money import dollars
 from collatio.workspace import Workspace
 
 _WIDTH = 108
 
 
-def write_plan(
-    probe: Probe,
-    entrants: Sequence[Entrant],
-    choice: Choice,
-    options: Options,
-    more: Mapping[str, object],
-    workspace: Workspace,
-    report: Callable[[str], object],
-) -> None:
+def write_plan(text: str, file: Path, workspace: Workspace, report: Callable[[str], object]) -> None:
     """A plan that has been edited since the probe wrote it is moved aside, not lost."""
-    data, copy = _text(probe, entrants, choice, options, more).encode(), workspace.private / "plan.toml"
-    file = probe.plan
+    data, copy = text.encode(), workspace.private / "plan.toml"
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         if file.exists() and file.read_bytes() not in (data, copy.exists() and copy.read_bytes()):
@@ -42,8 +34,13 @@ def write_plan(
         raise UsageError(f"{file}: cannot be written ({error.strerror})") from error
 
 
-def _text(
-    probe: Probe, entrants: Sequence[Entrant], choice: Choice, options: Options, more: Mapping[str, object]
+def plan_text(
+    probe: Probe,
+    entrants: Sequence[Entrant],
+    choice: Choice,
+    options: Options,
+    styles: Mapping[str, Sequence[str]],
+    restricted: bool,
 ) -> str:
     by_label, definitions = {each.label: each for each in entrants}, dict[str, dict[str, object]]()
     names: dict[str, str] = {}
@@ -68,12 +65,7 @@ def _text(
         return names[entrant.label]
 
     basis = f"{len(probe.pages)} of {probe.total:,} pages" + (" against their gold" * probe.has_gold)
-    head = {
-        "format": 1,
-        "lang": options.languages,
-        "lines": options.lines,
-        "restricted": more.get("restricted"),
-    }
+    head = {"format": 1, "lang": options.languages, "lines": options.lines, "restricted": restricted}
     parts = [
         _comment(f"Written by collatio probe, which compared these on {basis}:")
         + "".join(_comment(f"{each.name}: {_figures(each)}", "  ") for each in probe.candidates),
@@ -82,10 +74,10 @@ def _text(
         * bool(probe.to_transcribe),
         _comment(f"Use it as: collatio transcribe INPUT -o OUT --plan {probe.plan.name}") + _toml(head),
         _comment("For every page that no rule fits.") + _toml({"engine": name(entrants[choice.usual])}),
-        _toml({"styles": more["styles"]}),
+        _toml({"styles": styles}),
     ]
     for (kind, way), assignment in zip(choice.special.items(), probe.rules, strict=True):
-        conditions = {key: value for key, value in kind._asdict().items() if key != "style" or more["styles"]}
+        conditions = {key: value for key, value in kind._asdict().items() if key != "style" or styles}
         parts.append(
             _comment(assignment.why) + _toml({"rules": [conditions | {"engine": name(entrants[way])}]})
         )
@@ -97,14 +89,15 @@ def _text(
 
 
 def _figures(candidate: Candidate) -> str:
-    figures = [f"CER {candidate.cer:.1%}" if candidate.cer is not None else ""]
-    if candidate.interval:
-        figures[0] += " ({:.1%} to {:.1%})".format(*candidate.interval)
     if candidate.cer is None:
-        figures[0] = f"expected CER {candidate.expected_cer:.1%}"
+        figures = f"expected CER {candidate.expected_cer:.1%}"
+    else:
+        figures = f"CER {candidate.cer:.1%}"
+    if candidate.interval:
+        figures += " ({:.1%} to {:.1%})".format(*candidate.interval)
     if candidate.projected_cost:
-        figures.append(f"${max(0.01, candidate.projected_cost):,.2f} for all pages")
-    return ", ".join(figures)
+        figures += f", {dollars(candidate.projected_cost)} for all pages"
+    return figures
 
 
 def _toml(values: Mapping[str, object]) -> str:

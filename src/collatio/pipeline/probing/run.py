@@ -10,19 +10,20 @@ from collatio.engines.witness import Witness
 from collatio.errors import UsageError
 from collatio.pipeline.kinds import styles_of
 from collatio.pipeline.lineup import kind_of_engine
+from collatio.pipeline.preparation import check_limit, enrolled, listing_of, options_of
 from collatio.pipeline.probing.entrants import Entrant, entrants
 from collatio.pipeline.probing.fieldwork import Fieldwork
 from collatio.pipeline.probing.findings import Findings
-from collatio.pipeline.probing.plan_file import write_plan
+from collatio.pipeline.probing.plan_file import plan_text, write_plan
 from collatio.pipeline.probing.sampling import gold_of
+from collatio.pipeline.restriction import admit, restricting
 from collatio.pipeline.run import Run
 from collatio.pipeline.sitting import Sitting
-from collatio.pipeline.transcription import PathLike, admit, check_limit, enrolled, listing_of, options_of
-from collatio.pipeline.workers import Pool, cores
+from collatio.pipeline.workers import Pool
 from collatio.scoring.probed import Probe
-from collatio.settings import NAME, load
-from collatio.settings.plan import listed
-from collatio.sources import apply_metadata
+from collatio.settings import load
+from collatio.settings.values import several
+from collatio.text.paths import Several, Where
 from collatio.text.profiles import choose
 from collatio.workspace import Workspace
 from collatio.workspace.restriction import mark
@@ -31,26 +32,26 @@ _log = logging.getLogger("collatio")
 
 
 def probe(
-    inputs: PathLike | Sequence[PathLike],
-    out: PathLike = "PLAN.toml",
+    inputs: Several,
+    out: Where = "PLAN.toml",
     *,
-    gold: PathLike | None = None,
+    gold: Where | None = None,
     engine: str | Sequence[str] = (),
     prior: str | Sequence[str] = (),
-    prompt: PathLike | Sequence[PathLike] = (),
+    prompt: Several = (),
     preprocess: str | Sequence[str] = "sharpen",
     max_pixels: int | Sequence[int] = (),
     by: str | Sequence[str] = (),
     style: str | Sequence[str] = (),
     profile: str | None = None,
     gpu_hour: float | None = None,
-    cache: PathLike | None = None,
+    cache: Where | None = None,
     lang: str | Sequence[str] = (),
     lines: bool = False,
     pages: str | None = None,
-    metadata: PathLike | None = None,
+    metadata: Where | None = None,
     jobs: int | None = None,
-    settings: PathLike | None = None,
+    settings: Where | None = None,
     restricted: bool = False,
     max_cost: float | None = None,
     progress: Callable[[Run], None] | None = None,
@@ -72,8 +73,8 @@ def probe(
     configured, workspace = load(settings), Workspace(cache or file.with_name(f"{file.stem}-probe"))
     options = options_of(lang, lines, jobs, configured.engines, tuning)
     changes = {"prior": prior, "prompt": prompt, "preprocess": preprocess, "max_pixels": max_pixels, "by": by}
-    names = list(map(str, listed(engine))) or ["builtin"]
-    ways = entrants(names, {setting: listed(values) for setting, values in changes.items()}, options)
+    names = list(map(str, several(engine))) or ["builtin"]
+    ways = entrants(names, {setting: several(values) for setting, values in changes.items()}, options)
     patterns, scoring = _patterns(style), choose([profile])[0] if profile else None
     witness, engines = Witness(options).named, [way.make(options) for way in ways]
     check_limit(max_cost, engines)
@@ -82,9 +83,8 @@ def probe(
         warnings.append(message)
         report(message)
 
-    scans = listing_of(inputs, pages, workspace).scans
-    scans = apply_metadata(scans, Path(metadata), warn) if metadata else scans
-    cause = "--restricted" if restricted else str(settings or NAME) if configured.restricted else None
+    scans = listing_of(inputs, pages, metadata, workspace, warn).scans
+    cause = restricting(restricted, (settings, configured))
     truth = Workspace(gold or workspace.path)
     for each in (truth, workspace):  # either may be what marks the collection as restricted
         admit([witness, *engines], scans, each, cause, dry_run=True)
@@ -98,7 +98,7 @@ def probe(
     if gold and not texts:
         raise UsageError(f"{gold}: holds no transcription with any text, nor a page marked as checked")
 
-    with closing(Pool(min(jobs or cores(), cores(), len(scans)))) as pool:
+    with closing(Pool.of(jobs, len(scans))) as pool:
         sitting = Sitting(survey, scans, pool, bool(metadata), max_cost, progress or (lambda _: None), report)
         work = Fieldwork(
             sitting, workspace, witness, styles_of(scans, patterns, workspace, warn), texts, warn
@@ -117,14 +117,14 @@ def probe(
     for message in findings.cautions(result):
         warn(message)
     result.warnings = warnings
-    restricts = {"restricted": True} if cause else {}
-    write_plan(result, ways, findings.choice, options, {"styles": patterns, **restricts}, workspace, warn)
+    text = plan_text(result, ways, findings.choice, options, patterns, restricted=bool(cause))
+    write_plan(text, file, workspace, warn)
     return result
 
 
 def _patterns(given: str | Sequence[str]) -> dict[str, list[str]]:
     patterns: dict[str, list[str]] = {}
-    for each in map(str, listed(given)):
+    for each in map(str, several(given)):
         name, _, pattern = (part.strip() for part in each.partition("="))
         if not (name and pattern):
             raise UsageError(f"--style {each}: give a style and a pattern, such as maghribi=box3/*")

@@ -36,10 +36,10 @@ class RemoteImage:
         return self._sized(self.version, _whole(self.version)) if self.service else self.url
 
     def digest(self) -> str:
-        return files.digest(self._file())
+        return files.digest(self.file())
 
     def load(self, grey: bool, max_pixels: int) -> Picture:
-        file = self._file()
+        file = self.file()
         try:
             return decode(file, self.address, grey=grey, max_pixels=max_pixels)
         except InputError:
@@ -47,7 +47,8 @@ class RemoteImage:
                 file.unlink()  # so that the next run asks again
             raise
 
-    def _file(self) -> Path:
+    def file(self) -> Path:
+        """Its copy in the cache, which is downloaded if need be."""
         file = self.cache / hashlib.sha256(self.address.encode()).hexdigest()[:32]
         part = file.with_suffix(f".{uuid.uuid4().hex[:8]}.part")
         try:

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Sequence
 
 from collatio.engines import Composite
+from collatio.pipeline.collecting import uncollected
 from collatio.pipeline.lineup import Lineup
 from collatio.pipeline.run import Run
 from collatio.sources import Scan
@@ -27,6 +28,7 @@ class Marks:
         brought = f"{settings} {check} {scan.stamp} {place} {self._has_metadata}"
         return hashlib.sha256(brought.encode(errors="replace")).hexdigest()[:16]
 
+    @uncollected()
     def unsettled(self, workspace: Workspace, scans: Sequence[Scan], run: Run) -> list[Scan]:
         """The pages that need work. The others are counted into `run`."""
         left = {scan.name: scan for scan in scans}
