@@ -25,6 +25,15 @@ def test_a_narrow_gutter_under_a_heading_still_parts_columns(put, lay, written, 
     assert pdf_lines(written("pdf")[0]) == ["a heading over both", *texts[0], *texts[1]]
 
 
+def test_a_line_that_reaches_over_the_next_column_does_not_tie_the_two(put, lay, written, pdf_lines):
+    texts = [[f"{side} column, line {row} ends" for row in range(1, 9)] for side in ("one", "two")]
+    lines = [
+        lay(text, row, 50 + 420 * at, region=at) for at in (0, 1) for row, text in enumerate(texts[at], 1)
+    ]
+    put("a.jpg", [lay("a heading that was taken for the first column's", 0), *lines])
+    assert pdf_lines(written("pdf")[0])[1:] == texts[0] + texts[1]
+
+
 def test_arabic_extracts_in_logical_order(put, lay, written, pdf_lines):
     texts = [
         "قال أبو محمد، رحمه الله. ثم انصرف",
@@ -32,8 +41,9 @@ def test_arabic_extracts_in_logical_order(put, lay, written, pdf_lines):
         "طبع في مدينة Leiden لا في غيرها",
         "שלום עולם",
     ]
-    put("a.jpg", [lay(text, row, direction="rtl") for row, text in enumerate(texts)])
-    assert pdf_lines(written("pdf")[0]) == texts
+    note = "a footnote in Latin script, as editors write"
+    put("a.jpg", [*(lay(text, row, direction="rtl") for row, text in enumerate(texts)), lay(note, 4, 100)])
+    assert pdf_lines(written("pdf")[0]) == [*texts, note]
 
 
 def test_a_word_is_found_where_it_stands(put, written):

@@ -26,7 +26,7 @@ class Scan(NamedTuple):
 def write(pages: Iterable[tuple[Leaf, Scan]], file: BinaryIO) -> None:
     pdf, characters = _File(file), pdf_text.Characters()
     tree, font = pdf.reserve(), pdf.reserve()
-    kids, labels, title, backwards = [], list[str](), "", 0
+    kids, labels, title = [], list[str](), ""
     for leaf, scan in pages:
         width, height = leaf.size
         dpi = scan.dpi if scan.dpi and 100 <= scan.dpi <= 2400 else _DPI
@@ -45,11 +45,10 @@ def write(pages: Iterable[tuple[Leaf, Scan]], file: BinaryIO) -> None:
         )
         labels.append(f"{len(labels)} << /P {_string(leaf.page.label or str(len(kids)))} >>")
         title = leaf.page.document.title if leaf.page.document else ""
-        backwards += sum(1 if placed.line.direction == "rtl" else -1 for placed in leaf.lines)
     _font(pdf, font, characters)
     pdf.add(f"/Type /Pages /Count {len(kids)} /Kids [{' '.join(kids)}]", name=tree)
+    # No /Direction /R2L for Arabic: PDFium would then reverse the words of a footnote in Latin script.
     root = f"/Type /Catalog /Pages {tree} /PageLabels << /Nums [{' '.join(labels)}] >>"
-    root += " /ViewerPreferences << /Direction /R2L >>" * (backwards > 0)
     pdf.close(pdf.add(root), pdf.add(f"/Title {_string(title)} /Producer (Collatio)"))
 
 

@@ -6,7 +6,8 @@ import re
 import statistics
 import unicodedata
 from collections.abc import Iterator
-from itertools import pairwise
+from dataclasses import replace
+from itertools import groupby, pairwise
 
 from collatio.formats.leaf import Block, Leaf, box_of
 from collatio.page import Box, bounds, corners
@@ -16,6 +17,7 @@ ADVANCE, ASCENT, DESCENT = 500, 800, -200  # thousandths of the font's size
 
 _WIDEST_GAP = 0.5  # of the font's size; at a wider one, viewers take the line to end
 _GUTTER = 1.15  # of the font's size; Poppler reads across a narrower one
+_WIDE = 1.25  # of the width of a block's full lines
 _TIGHTEST = 0.8  # a line that must shrink further to clear a gutter is moved instead
 _RIGHT_TO_LEFT = "\u200f"
 _CLASSES = {"L": "L", "R": "R", "AL": "R", "EN": "N", "AN": "N", "NSM": "M", "CS": "S", "ES": "S"}
@@ -81,8 +83,9 @@ def layer(leaf: Leaf, characters: Characters) -> Iterator[str]:
     # Poppler moves a space to the wrong side of a comma or number in Arabic, unless right-to-left marks
     # enclose it. PDFium needs none, and passes over text so narrow.
     mark = f"0.001 Tz <{characters.encode(_RIGHT_TO_LEFT)}> Tj"
-    extents = [_extent(block) for block in leaf.blocks]
-    for block, extent, size in zip(leaf.blocks, extents, _sizes(leaf.blocks, extents), strict=True):
+    blocks = [part for block in leaf.blocks for part in _parts(block)]
+    extents = [_extent(block.lines) for block in blocks]
+    for block, extent, size in zip(blocks, extents, _sizes(blocks, extents), strict=True):
         low, high = _room(extent, extents, size)
         for placed in block.lines:
             pieces = list(_pieces(placed, size))
@@ -97,10 +100,21 @@ def layer(leaf: Leaf, characters: Characters) -> Iterator[str]:
             yield "ET"
 
 
-def _extent(block: Block) -> Box:
-    return bounds(
-        [point for placed in block.lines for each in placed.words for point in corners(box_of(each.word))]
-    )
+def _parts(block: Block) -> list[Block]:
+    """A line that reaches far out of its column would tie the next one to it, so it stands apart."""
+
+    def width(placed: PlacedLine) -> int:
+        left, _, right, _ = _extent([placed])
+        return right - left
+
+    full = sorted(map(width, block.lines))[3 * len(block.lines) // 4]
+    runs = groupby(block.lines, lambda placed: not placed.line.cell and width(placed) > _WIDE * full)
+    return [replace(block, lines=list(run)) for _, run in runs]
+
+
+def _extent(lines: list[PlacedLine]) -> Box:
+    boxes = (box_of(each.word) for placed in lines for each in placed.words)
+    return bounds([point for box in boxes for point in corners(box)])
 
 
 def _level(placed: PlacedLine) -> float:
