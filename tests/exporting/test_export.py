@@ -9,6 +9,7 @@ from PIL import Image
 
 from collatio import CollatioError, export, formats, transcribe
 from collatio.exporting import FORMATS, citation
+from collatio.formats.files import read_pages
 from collatio.page import Correction, Layer
 from collatio.workspace.record import text_hash
 
@@ -47,6 +48,8 @@ def test_a_document_is_in_order_and_shows_its_gaps(put, workspace, tmp_path, cli
     assert (done.returncode, "Skipped: m: corrupt" in done.stdout) == (1, True)
     assert (tmp_path / "to/scans.txt").read_text() == "first\n\f[This page could not be read]\n\fthird\n"
     validate("tei", export(workspace.path, "tei", tmp_path / "to").files[0])
+    hocr = export(workspace.path, "hocr", tmp_path / "to", by="document").files[0]
+    assert [page.text for page in read_pages(hocr).values()][1] == "[This page could not be read]"
 
 
 def test_pages_and_layers_can_be_chosen(put, written, workspace, tmp_path):
@@ -106,6 +109,7 @@ def test_text_stays_text(put, written):
     put("a.jpg", ["=SUM(A1)", "# 1. <b>*x*</b>", "2. [a](b)"])
     rows = list(csv.DictReader(written("csv")[0].read_text("utf-8-sig").splitlines()))
     assert (rows[0]["text"], rows[2]["line"], rows[2]["top"]) == ("'=SUM(A1)", "3", "120")
+    assert read_pages(written("csv")[0])["a"].text.startswith("=SUM")
     assert written("md")[0].read_text() == "\\=SUM(A1)  \n\\# 1. \\<b\\>\\*x\\*\\</b\\>  \n2\\. \\[a\\](b)\n"
     assert json.loads(written("jsonl")[0].read_text())["lines"][0]["words"][0]["box"] == [50, 40, 194, 70]
 

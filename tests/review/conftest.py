@@ -59,8 +59,11 @@ class Library:
         return self.workspace.update(name, change)
 
     def stranger(self):
-        """A client that has no cookie yet."""
-        return httpx.Client(base_url=self.origin, trust_env=False, verify=False, timeout=PATIENCE)
+        """A client that has no cookie yet. It keeps no connection, which the server might just be closing."""
+        limits = httpx.Limits(max_keepalive_connections=0)
+        return httpx.Client(
+            base_url=self.origin, trust_env=False, verify=False, timeout=PATIENCE, limits=limits
+        )
 
     def get(self, path, **values):
         return self.client.get(f"api/{path}", params=values)

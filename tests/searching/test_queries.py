@@ -114,8 +114,8 @@ def test_the_answer_counts_pages_where_a_miss_means_nothing(workspace, put, cli)
 
 def test_a_search_can_keep_to_a_document(workspace, put):
     put("a", "word", title="Letters")
-    put("b", "word", title="Diary")
-    assert found(workspace, "word", document="diary") == ["b"]
+    put("b", "word", title="État civil")
+    assert found(workspace, "word", document="état CIVIL") == ["b"]
     with pytest.raises(CollatioError, match="No document"):
         found(workspace, "word", document="Ledger")
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import regex
 
 from collatio.text.alignment import Span
-from collatio.text.profiles import fold_arabic
+from collatio.text.letters import fold_arabic
 
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*")
 

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 import collatio
-from collatio.cli.status import AsJson, printable
-from collatio.text.wording import plural
+from collatio.cli.status import AsJson
+from collatio.text.wording import plural, printable
 
 _FORMATS = "txt, md, docx, csv, jsonl, alto, page, page-2013, hocr, tei, pdf, iiif, lines or methods."
 _MOST_LISTED = 20
@@ -62,7 +62,7 @@ def export(
         ]
         rows = [*result.notes, *rows[:_MOST_LISTED]]
         rows += [f"{len(result.skipped):,} skipped in all; --json lists them."] * (len(result.skipped) > 1)
-        if format == "methods" and result.files:
+        if format.lower() == "methods" and result.files:
             rows.insert(0, result.files[0].read_text("utf-8").strip())
         where = result.files[0] if len(result.files) == 1 else f"{len(result.files):,} files in {to}"
         rows.append(f"Exported {plural(result.pages, 'page')}: {where}")

@@ -8,6 +8,7 @@ import typer
 
 import collatio
 from collatio.errors import UsageError
+from collatio.text.wording import printable
 
 if TYPE_CHECKING:
     from collatio.scoring import Scores
@@ -95,7 +96,7 @@ def score(
     seed: Annotated[int, typer.Option(min=0, help="For the bootstrap.", rich_help_panel=_OUTPUT)] = 0,
 ) -> None:
     """Rank transcriptions, or translations, against ground truth."""
-    check_outputs(csv, report, [gold, *texts, corrected, metadata, equivalences])
+    check_outputs(csv, report, [gold, *texts, corrected, metadata, equivalences, stop_words, dictionary])
     if translation or to:
         from collatio.pipeline.evaluation.translations import score_translations
 
@@ -155,7 +156,7 @@ def deliver(
             terminal.show(scores)
         for kind, messages in (("Warning", scores.warnings), ("Error", scores.errors)):
             for message in messages:
-                print(f"{kind}: {terminal.printable(message)}", file=sys.stderr)
+                print(f"{kind}: {printable(message)}", file=sys.stderr)
     finally:  # a closed pipe, as with `| head`, must not cost the files
         if csv:
             from collatio.reports.spreadsheet import write_csv
@@ -165,5 +166,5 @@ def deliver(
             from collatio.reports.html import write_html
 
             write_html(scores, report, pages)
-            print(f"Wrote {terminal.printable(str(report))}", file=sys.stderr)
+            print(f"Wrote {printable(str(report))}", file=sys.stderr)
     raise typer.Exit(1 if scores.errors else 0)

@@ -20,6 +20,7 @@ from collatio.sources.recorded import origin_of
 from collatio.workspace import Workspace
 
 _QUALITY = 92
+_BLACK_AND_WHITE = {0, 255, (0, 0, 0), (255, 255, 255)}
 
 
 class PageImage:
@@ -62,12 +63,7 @@ class PageImage:
         if jpeg := self._jpeg():
             return pdf.Scan(jpeg, self._page.rotation // 90 - turns, dpi)
         image, data = self.upright(), io.BytesIO()
-        if (colours := image.getcolors(2)) and {each for _, each in colours} <= {
-            0,
-            255,
-            (0,) * 3,
-            (255,) * 3,
-        }:
+        if (colours := image.getcolors(2)) and {each for _, each in colours} <= _BLACK_AND_WHITE:
             return pdf.Scan(image.convert("1"), dpi=dpi)
         image.save(data, "JPEG", quality=_QUALITY)
         return pdf.Scan(data.getvalue(), dpi=dpi)

@@ -99,9 +99,8 @@ class Task:
         image = PageImage(self.setting.workspace, leaf.page)
         if not all(leaf.size):
             leaf = Leaf(leaf.page.model_copy(update={"size": image.upright().size}))
-        self.setting.notes["had lines that were not found on the scan, and whose places are guesses"] += bool(
-            leaf.guessed
-        )
+        if leaf.guessed:
+            self.setting.notes["had lines that were not found on the scan, and whose places are guesses"] += 1
         return leaf, image
 
 

@@ -78,11 +78,8 @@ def _tei(task: Task) -> bytes:
     with suppress(RecordError):  # the transcription does not depend on it
         page = task.setting.workspace.page(task.names[0]) if task.whole else None
         if page and page.document and (record := stored(task.setting.workspace, page.document)):
-            facts = (
-                {}
-                if record.stale
-                else record.model_dump(include={"author", "title", "place", "date"}, exclude_none=True)
-            )
+            if not record.stale:
+                facts = record.model_dump(include={"author", "title", "place", "date"}, exclude_none=True)
             facts |= {str(field): value for field, value in record.confirmed.items() if value}
     return tei_writing.write(task.illustrated(linked=True), facts)
 
@@ -113,9 +110,9 @@ def _lines(task: Task) -> None:
     leaf, image = next(task.placed())
     if not (image and leaf.lines):
         return
-    task.setting.notes[
-        "had not been checked, so their texts hold errors; --checked leaves those out"
-    ] += not leaf.checked
+    if not leaf.checked:
+        note = "had not been checked, so their texts hold errors; --checked leaves those out"
+        task.setting.notes[note] += 1
     scan = image.upright()
     zoom = scan.width / leaf.size[0]
     for number, (line, start, _, _) in enumerate(leaf.lines, 1):

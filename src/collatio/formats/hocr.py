@@ -84,10 +84,9 @@ def write(leaves: Iterable[Leaf]) -> bytes:
             add(head, "title", leaf.title)
         image = leaf.image.replace('"', '\\"')
         title = f'{_bbox((0, 0, *leaf.size))}; ppageno {place}; image "{image}"'
-        # A browser takes an element that closes itself for one left open.
-        page = add(
-            body, "div", None if leaf.blocks else "", class_="ocr_page", id=f"page_{place + 1}", title=title
-        )
+        # Never None without lines: a browser takes an element that closes itself for one left open.
+        text = f"[{leaf.gap}]" if leaf.gap else None if leaf.blocks else ""
+        page = add(body, "div", text, class_="ocr_page", id=f"page_{place + 1}", title=title)
         for block in leaf.blocks:
             area = add(page, "div", class_="ocr_carea", title=_bbox(bounds(block.polygon)))
             paragraph = add(area, "p", class_="ocr_par", title=area.get("title"))

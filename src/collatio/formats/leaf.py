@@ -1,16 +1,16 @@
 """A page made ready for the writers: its lines in blocks and cells, each with a place."""
 
-import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
 from itertools import groupby
-from typing import Literal
 
 from collatio.formats.xml import writable
 from collatio.page import Box, Line, Page, Point, Word, bounds, corners
 from collatio.text.geometry import PlacedLine, PlacedWord, laid_out, placed_lines
+from collatio.text.letters import direction_of
 from collatio.text.placing import words_of
 
 VERSION = version("collatio")
@@ -92,12 +92,12 @@ class Leaf:
             return placed.line.region, placed.line.cell is not None
 
         runs = [(key, list(run)) for key, run in groupby(self.lines, home)]
-        regions, blocks = [region for (region, _), _ in runs], []
+        uses, blocks = Counter(region for (region, _), _ in runs), []
         for (index, is_table), lines in runs:
             region = (
                 self.page.regions[index] if index is not None and index < len(self.page.regions) else None
             )
-            whole = region and len(region.polygon) > 2 and regions.count(index) == 1
+            whole = region and len(region.polygon) > 2 and uses[index] == 1
             polygon = self._within(region.polygon) if region and whole else around(lines)
             blocks.append(Block("table" if is_table else region.kind if region else "text", polygon, lines))
         return blocks
@@ -177,12 +177,6 @@ def around(lines: list[PlacedLine]) -> list[Point]:
 def box_of(word: Word) -> Box:
     """Every word of a leaf has one."""
     return word.box or (0, 0, 0, 0)
-
-
-def direction_of(text: str) -> Literal["ltr", "rtl"]:
-    """By most of its letters, so that one foreign word at the start does not turn a line round."""
-    classes = [unicodedata.bidirectional(letter) for letter in text]
-    return "rtl" if classes.count("AL") + classes.count("R") > classes.count("L") else "ltr"
 
 
 def standing(page: Page) -> str:

@@ -7,8 +7,7 @@ from collatio.errors import InputError
 from collatio.formats.leaf import Leaf
 from collatio.formats.names import page_name
 from collatio.page import Reading, bounds
-from collatio.text.columns import as_csv
-from collatio.text.files import read_table
+from collatio.text.columns import as_csv, read_rows
 from collatio.text.geometry import line_number
 
 NAME_COLUMNS = ("page", "id", "page_id", "file", "filename", "file_name", "image", "image_name", "name")
@@ -40,7 +39,7 @@ def records(rows: list[list[str]], path: Path) -> list[tuple[str, dict[str, str]
 
 
 def read(path: Path) -> Reading | dict[str, Reading]:
-    rows = read_table(path)
+    rows = read_rows(path)
     listed = records(rows, path)
     column = next((name for name in _TEXT_COLUMNS if listed and name in listed[0][1]), None)
     if not listed or column is None:

@@ -1,5 +1,7 @@
 """TEI, read diplomatically: what the page shows, without what its editor added."""
 
+from collections.abc import Iterator
+
 from collatio.formats import flow
 from collatio.formats.xml import Element, local_name
 from collatio.page import Reading
@@ -39,9 +41,19 @@ def _wrap(element: Element) -> flow.Wrap:
     if name in ("choice", "app", "subst"):
         _drop_indentation(element)
     if name in ("lb", "cb") and element.get("break") == "no":
-        before = element.xpath("string(preceding::text()[normalize-space()][1])")
-        return flow.LINE if str(before).rstrip().endswith(("-", "¬", "⸗")) else (flow.JOIN, "")
+        before = next(filter(None, map(str.strip, _texts_before(element))), "")
+        return flow.LINE if before.endswith(("-", "¬", "⸗")) else (flow.JOIN, "")
     return _WRAPS.get(name, flow.INLINE)
+
+
+def _texts_before(element: Element) -> Iterator[str]:
+    """The nearest first. XPath's `preceding` would go through the whole book for each line."""
+    while (parent := element.getparent()) is not None:
+        for sibling in element.itersiblings(preceding=True):
+            yield sibling.tail or ""
+            yield str(sibling.xpath("string()"))
+        yield parent.text or ""
+        element = parent
 
 
 def _drop_indentation(element: Element) -> None:

@@ -1,7 +1,5 @@
 """A reading against its gold, word by word: whole words keep Arabic letters joined."""
 
-import unicodedata
-from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
@@ -35,9 +33,3 @@ def diff(gold: str, reading: str) -> list[Piece]:
             pieces.append(Piece("cut", f"{len(here) - _LONGEST:,} more characters"))
         pieces.append(Piece("same", there[-1:] or " "))
     return [piece for piece in pieces if piece.text]
-
-
-def direction(text: str) -> Literal["ltr", "rtl"]:
-    """By most letters, not by the first: an Arabic page may open with a Latin word."""
-    kinds = Counter(map(unicodedata.bidirectional, text))
-    return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"

@@ -8,13 +8,14 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from collatio.errors import InputError
 from collatio.reports import plots, tables, wording
-from collatio.reports.diff import Piece, diff, direction
+from collatio.reports.diff import Piece, diff
 from collatio.reports.images import Images
 from collatio.reports.output import write
 from collatio.scoring import GoldPage, Scores
 from collatio.scoring.pages import NOTHING, Pair
 from collatio.scoring.results import PageScore
 from collatio.scoring.translations import RANKING, TranslationScores
+from collatio.text.letters import direction_of
 
 
 @dataclass
@@ -84,7 +85,7 @@ def _sheet(scores: Scores, at: int, images: Images) -> _Sheet:
         return sheet
     profile = study.options.profiles[0]
     lines = profile.fold(gold.reading.text)
-    sheet.direction = direction(
+    sheet.direction = direction_of(
         lines or "".join(s.readings.get(gold.name, NOTHING).text for s in study.systems)
     )
     for system in study.systems:

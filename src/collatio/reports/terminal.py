@@ -8,13 +8,9 @@ from rich.text import Text
 from collatio.reports import wording
 from collatio.scoring import Scores
 from collatio.scoring.translations import TranslationScores
+from collatio.text.wording import printable
 
 _PIPED_WIDTH = 200  # a file has no edge to wrap names at
-
-
-def printable(text: str) -> str:
-    """A name or a page's text must not be able to steer the terminal."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def show(scores: Scores | TranslationScores, console: Console | None = None) -> None:

@@ -29,9 +29,8 @@ def draft_of(page: Page) -> Draft:
     """Its rows spell the text exactly, and have one Word for each run between white space."""
     page = laid_out(page)
     placed = list(placed_lines(page))
-    if any(
-        "\n" in page.text[each.start : each.end] for each in placed
-    ):  # the text breaks its lines elsewhere
+    # The text may break its lines elsewhere.
+    if any("\n" in page.text[each.start : each.end] for each in placed):
         placed = list(placed_lines(page.model_copy(update={"lines": place(page.text, page.lines)})))
     rows, end = [], 0
     for line, start, stop, words in placed:

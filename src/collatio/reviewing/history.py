@@ -26,6 +26,14 @@ class Version(BaseModel):
     size: tuple[int, int] | None = None  # with `rotation`, the frame of its lines
     rotation: int = 0
 
+    def continues(self, last: "Version") -> bool:
+        """Whether it may replace `last`. A deleted line can always be had back."""
+        return (
+            (last.kind, self.kind, last.tab) == ("edited", "edited", self.tab)
+            and self.begun - last.begun < _SITTING * 10**9
+            and len(self.correction.lines) >= len(last.correction.lines)
+        )
+
 
 class History:
     def __init__(self, workspace: Workspace, name: str) -> None:
@@ -42,19 +50,17 @@ class History:
         if not page.correction or (kind == "found" and last and last.correction.text == page.correction.text):
             return
         begun = max(time.time_ns(), last.begun + 1 if last else 0)  # a clock may be coarse, or put back
-        if (
-            last
-            and (last.kind, kind, last.tab) == ("edited", "edited", tab)
-            and begun - last.begun < _SITTING * 10**9
-            and len(page.correction.lines)
-            >= len(last.correction.lines)  # a deleted line can always be had back
-        ):
-            begun = last.begun
-        frame = {"size": page.size, "rotation": page.rotation}
-        version = Version(begun=begun, kind=kind, tab=tab, correction=page.correction).model_copy(
-            update=frame
+        version = Version(
+            begun=begun,
+            kind=kind,
+            tab=tab,
+            correction=page.correction,
+            size=page.size,
+            rotation=page.rotation,
         )
-        self._disk.write(self._folder / f"{begun:020d}.json", version.model_dump_json())
+        if last and version.continues(last):
+            version.begun = last.begun
+        self._disk.write(self._folder / f"{version.begun:020d}.json", version.model_dump_json())
 
     def _files(self) -> list[Path]:
         return sorted(self._folder.glob("*.json"), reverse=True)

@@ -7,7 +7,8 @@ from pydantic import Field
 
 from collatio.scoring.tally import Tally
 from collatio.text.alignment import align, distance, substitutions
-from collatio.text.profiles import fold_arabic, nfc, nfd
+from collatio.text.letters import fold_arabic
+from collatio.text.profiles import nfc, nfd
 
 _ACCENTS = regex.compile(r"[\p{Mn}--\p{Block=Arabic}]", regex.VERSION1)
 _LONGEST_CONFUSION = 3  # a longer difference is a passage, not a habit

@@ -5,7 +5,8 @@ import re
 import regex
 from rapidfuzz.distance import LCSseq
 
-from collatio.text.profiles import fold_arabic, nfd
+from collatio.text.letters import fold_arabic
+from collatio.text.profiles import nfd
 
 _MARKS = regex.compile(r"\p{Mn}")
 _ABBREVIATION = regex.compile(r"[\u0303-\u0305\u033e\u035b\u0363-\u036f\u1dc0-\u1dff\ua748-\ua778\p{Co}]")

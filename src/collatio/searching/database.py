@@ -65,6 +65,7 @@ class Database:
                 self._file.parent.mkdir()
         # A connection for each use costs little, suits any thread, and never holds a deleted file.
         with closing(sqlite3.connect(self._file, timeout=_WAIT, isolation_level=None)) as db:
+            db.create_function("casefold", 1, str.casefold, deterministic=True)  # lower() knows only ASCII
             if not _has_tables(db):
                 with writing(db):
                     for statement in [] if _has_tables(db) else _SCHEMA.split(";"):

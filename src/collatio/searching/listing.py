@@ -67,8 +67,8 @@ def pages(
             raise UsageError(f"{given!r} is none of {', '.join(known)}")
     where = _FILTERS[show] + " AND document = :document" * (document is not None)
     if named:
-        where += " AND instr(lower(name || ' ' || label || ' ' || title || ' ' || shelfmark), lower(:named))"
-    values = {"document": document, "named": named, "offset": offset, "limit": limit}
+        where += " AND instr(casefold(name || ' ' || label || ' ' || title || ' ' || shelfmark), :named)"
+    values = {"document": document, "named": named.casefold(), "offset": offset, "limit": limit}
     total = db.execute(f"SELECT count(*) FROM pages WHERE {where}", values).fetchone()[0]
     query = f"FROM pages WHERE {where} ORDER BY {_ORDERS[sort]} LIMIT :limit OFFSET :offset"
     rows = db.execute(f'SELECT *, place AS "order" {query}', values)

@@ -16,7 +16,7 @@ _COUNTS = """
     SELECT (SELECT count(*) FROM pages), (SELECT count(*) FROM pages WHERE unreadable),
         (SELECT count(*) FROM pages WHERE status = 'waiting')
 """
-_NAMED = "SELECT id FROM pages WHERE ?1 = document OR lower(?1) IN (lower(title), lower(shelfmark))"
+_NAMED = "SELECT id FROM pages WHERE ?1 = document OR casefold(?1) IN (casefold(title), casefold(shelfmark))"
 
 
 def answer(

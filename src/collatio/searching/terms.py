@@ -10,7 +10,7 @@ import regex
 
 from collatio.page import Span
 from collatio.searching.abbreviations import spellings
-from collatio.text.profiles import fold_arabic
+from collatio.text.letters import FORMS, fold_arabic
 
 BREAK = "¦"  # stands between passages in the index, and is in no word
 
@@ -22,8 +22,7 @@ _WORD = regex.compile(f"{_PART}(?:{_BROKEN}{_PART})*|{_ALONE}", regex.V1)
 _PARTS = regex.compile(_PART, regex.V1)
 _SILENT = regex.compile(r"[^\p{L}\p{N}\p{Co}&⁊]")
 _DIGIT = re.compile(r"\d")
-_SAME = str.maketrans("vjıꝛøłđħƀẜʒ&", "uiiroldhbsz⁊") | str.maketrans({"æ": "ae", "œ": "oe"})
-_SAME_ARABIC = str.maketrans("ىیةۃہک", "ييهههك")
+_SAME = str.maketrans(FORMS) | str.maketrans("ʒ&ۃہ", "z⁊هه")
 _CONTEXT = 5  # words kept on either side of another reading, so that phrases through it are found
 
 
@@ -37,7 +36,7 @@ class Token(NamedTuple):
 def fold(word: str) -> str:
     word = fold_arabic(unicodedata.normalize("NFKD", word).casefold())
     if not (word.isascii() and word.isalnum()):
-        word = _DIGIT.sub(lambda digit: str(int(digit[0])), _SILENT.sub("", word)).translate(_SAME_ARABIC)
+        word = _DIGIT.sub(lambda digit: str(int(digit[0])), _SILENT.sub("", word))
     return word.translate(_SAME)
 
 

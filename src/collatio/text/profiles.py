@@ -9,6 +9,7 @@ from functools import partial
 import regex
 
 from collatio.errors import UsageError
+from collatio.text.letters import fold_arabic
 from collatio.text.markup import strip_markup
 
 Step = Callable[[str], str]
@@ -28,8 +29,6 @@ nfd: Step = partial(unicodedata.normalize, "NFD")
 _GAPS = re.compile(r"[\[<](?i:illegible|unreadable|unclear|gap|\?+|\.\.\.|…)[\]>]")
 _LINE_END_HYPHEN = re.compile(r"[-‐¬⸗\xad](?<=[^\s\d-].)[ \t]*\n[ \t]*([^\W\d_]\S*)[ \t]*\n?")
 _INVISIBLE = re.compile("[\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
-_ARABIC_MARKS = re.compile("[\u0610-\u061a\u064b-\u065f\u0670\u06d6-\u06ed\u0640]")
-_ALIFS = re.compile("[أإآٱ]")
 _SEPARATORS = ".,:/⁄٫٬-"
 _OUTSIDE_NUMBER = re.compile(rf"[{_SEPARATORS}](?:(?!\d)|(?<!\d.))")
 # Editors put abbreviation signs in the private use area.
@@ -54,10 +53,6 @@ def _content(text: str) -> str:
     for sign in _NO_CONTENT.findall("".join(set(text))):  # far quicker than a search through the text
         text = text.replace(sign, "")
     return text
-
-
-def fold_arabic(text: str) -> str:
-    return _ALIFS.sub("ا", _ARABIC_MARKS.sub("", text))
 
 
 _allographs = replacer({"v": "u", "j": "i", "ı": "i", "ꝛ": "r", "æ": "ae", "œ": "oe", "\u0304": "\u0303"})

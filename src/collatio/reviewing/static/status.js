@@ -2,18 +2,17 @@
 
 import { h, icon } from "./dom.js";
 
+function standing(page) {
+  if (page.checked) return ["checked", "tick", "Checked"];
+  if (page.status === "failed") return ["failed", "close", "Failed"];
+  if (page.for_person) return ["flagged", "person", "Sent to you"];
+  if (page.corrected) return ["edited", "pen", "Edited"];
+  if (page.status === "flagged") return ["flagged", "flag", "Flagged"];
+  return ["plain", null, { ok: "Read", blank: "Blank", waiting: "Not read yet" }[page.status]];
+}
+
 export function badge(page) {
-  const [kind, sign, words] = page.checked
-    ? ["checked", "tick", "Checked"]
-    : page.status === "failed"
-      ? ["failed", "close", "Failed"]
-      : page.for_person
-        ? ["flagged", "person", "Sent to you"]
-        : page.corrected
-          ? ["edited", "pen", "Edited"]
-          : page.status === "flagged"
-            ? ["flagged", "flag", "Flagged"]
-            : ["plain", null, { ok: "Read", blank: "Blank", waiting: "Not read yet" }[page.status]];
+  const [kind, sign, words] = standing(page);
   return h("span", { class: `badge ${kind}` }, sign && icon(sign), words);
 }
 

@@ -5,6 +5,17 @@ import { caretIn, setCaret } from "./caret.js";
 import { isRightToLeft, tokens } from "./words.js";
 
 const SAMPLE = 30; // lines that tell which way the page runs
+const TEXTBOX = {
+  contenteditable: "true",
+  role: "textbox",
+  tabindex: -1,
+  spellcheck: "false",
+  autocapitalize: "off",
+  autocorrect: "off",
+  translate: "no",
+};
+
+const directionOf = (text) => (isRightToLeft(text) ? "rtl" : "ltr");
 
 export function editor(sheet, signal) {
   const element = h("ol", { class: "lines script", "aria-label": "Transcription" });
@@ -17,37 +28,15 @@ export function editor(sheet, signal) {
   function draw() {
     const focused = element.contains(document.activeElement) && document.activeElement;
     const caret = focused && caretIn(focused);
-    const dir = isRightToLeft(
-      sheet.rows
-        .slice(0, SAMPLE)
-        .map((row) => row.text)
-        .join(""),
-    )
-      ? "rtl"
-      : "ltr";
+    const sample = sheet.rows.slice(0, SAMPLE).map((row) => row.text);
+    const dir = directionOf(sample.join(""));
     if (element.dir !== dir) element.dir = dir;
     element.classList.toggle("vouched", sheet.draft.checked);
     const ids = new Set(sheet.rows.map((row) => row.id));
     for (const [id, item] of items) if (!ids.has(id) && items.delete(id)) item.remove();
     let redrawn = false;
     sheet.rows.forEach((row, index) => {
-      if (!items.has(row.id))
-        items.set(
-          row.id,
-          h(
-            "li",
-            {},
-            h("div", {
-              contenteditable: "true",
-              role: "textbox",
-              tabindex: -1,
-              spellcheck: "false",
-              autocapitalize: "off",
-              autocorrect: "off",
-              translate: "no",
-            }),
-          ),
-        );
+      if (!items.has(row.id)) items.set(row.id, h("li", {}, h("div", TEXTBOX)));
       const item = items.get(row.id);
       const text = item.firstChild;
       if (element.children[index] !== item) element.insertBefore(item, element.children[index] ?? null);
@@ -59,7 +48,7 @@ export function editor(sheet, signal) {
         index > 0 && (row.gap.includes("\n\n") || row.region !== sheet.rows[index - 1].region),
       );
       item.classList.toggle("cell", !row.gap.includes("\n"));
-      text.dir = row.direction ?? (!row.text ? element.dir : isRightToLeft(row.text) ? "rtl" : "ltr");
+      text.dir = row.direction ?? (row.text ? directionOf(row.text) : element.dir);
       put(text, spans(row));
       redrawn ||= text === focused;
     });
