@@ -1,7 +1,10 @@
 """Where on the page a passage stands, how well it was read there, and what the ink bears out."""
 
 import re
+import threading
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import groupby
 
 import numpy as np
@@ -14,10 +17,21 @@ from collatio.text.placing import place, words_of
 from collatio.translation.passages import Passage, Piece
 
 _WRITTEN = re.compile(r"[^\n]*\S[^\n]*")
+_turn = threading.Lock()
 
 
-def laid_out(page: Page) -> list[tuple[int, Line]]:
+@dataclass(frozen=True)
+class _Held:
+    """A page as a cache's key. While it is held, no other can take its id."""
+
+    id: int
+    page: Page = field(compare=False)
+
+
+@lru_cache(maxsize=16)  # placing a corrected text is slow, and each of its passages asks
+def _laid_out(held: _Held) -> list[tuple[int, Line]]:
     """Each line of the page's text with its offset, and its outline if any reading found one."""
+    page = held.page
     written, lines = list(_WRITTEN.finditer(page.text)), [line for line in page.lines if line.text.strip()]
     is_current = [line.text for line in lines] == [row[0] for row in written]
     if not (is_current and any(line.polygon for line in lines)):
@@ -28,7 +42,9 @@ def laid_out(page: Page) -> list[tuple[int, Line]]:
 
 def lines_of(piece: Piece) -> Iterator[tuple[Line, bool]]:
     """The piece's lines, with their outlines cut to its words, and whether each is whole."""
-    for at, line in laid_out(piece.page):
+    with _turn:
+        laid_out = _laid_out(_Held(id(piece.page), piece.page))
+    for at, line in laid_out:
         if at >= piece.end or at + len(line.text) <= piece.start:
             continue
         inside = [piece.start < at + word.end() <= piece.end for word in re.finditer(r"\S+", line.text)]
