@@ -113,3 +113,15 @@ def test_damaged_record_is_left_alone(desk):
     (desk.out / "1.json").unlink()
     run = desk.run()
     assert (run.ok, run.corrected) == (2, 0)
+
+
+def test_damaged_record_fails_only_its_own_import(desk):
+    desk.fill(2)
+    desk.run()
+    (desk.out / "1.json").write_text("{")
+    page = '<Page><TextBlock><TextLine><String CONTENT="mine"/></TextLine></TextBlock></Page>'
+    files = [desk.root / f"{name}.xml" for name in "12"]
+    for file in files:
+        file.write_text(f"<alto><Layout>{page}</Layout></alto>")
+    result = collatio.import_pages(files, desk.out)
+    assert (result.names, list(result.failures)) == (["2"], [str(files[0])])

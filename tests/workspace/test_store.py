@@ -8,6 +8,10 @@ from collatio.page import Reading
 from collatio.workspace.record import choose, clean
 
 
+def test_a_tilde_that_names_no_user_is_part_of_the_name():
+    assert Workspace("~no such user").path.name in ("~no such user", "no such user")  # Windows guesses a home
+
+
 @given(st.text())
 @example("")
 @example("\ufeffa\r\nb\0\n\n")

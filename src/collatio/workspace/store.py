@@ -43,7 +43,7 @@ class Workspace:
     """A folder of results. Any number of processes may read and write it at once."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path).expanduser()
+        self.path = Path(os.path.expanduser(path))  # noqa: PTH111 (Path raises for an unknown user)
         self.private = self.path / ".collatio"
         self._register_file = self.private / "pages.json"
         self._disk = Disk(self.private)
