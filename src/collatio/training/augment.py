@@ -37,6 +37,10 @@ def degrade(grey: Array, random: Generator) -> Array:
     if random.random() < 0.3:
         spread = (cv2.erode if random.random() < 0.6 else cv2.dilate)(image, np.ones((2, 2), np.uint8))
         image += (spread - image) * float(random.uniform(0.3, 1))
+    if random.random() < 0.12:  # ink that has flaked off, or that the type never gave
+        kept = 1 + smooth_noise(random, grey.shape, random.uniform(2.5, 7)) * float(random.uniform(0.2, 0.45))
+        paper = float(np.median(image))
+        image += np.maximum(paper - image, 0) * (1 - np.clip(kept, 0.1, 1.1))
     if random.random() < 0.2:
         factor = random.uniform(0.45, 0.85)
         small = cv2.resize(image, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)

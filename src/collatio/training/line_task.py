@@ -19,12 +19,13 @@ from collatio.training.networks import LineNetwork, texture
 
 # Each kind's share of the lines drawn.
 _SHARES = {
-    "medieval": 0.42,
-    "cursive": 0.19,
-    "early-print": 0.10,
+    "medieval": 0.37,
+    "cursive": 0.18,
+    "early-print": 0.08,
     "print": 0.045,
-    "rendered-print": 0.075,
-    "rendered-hand": 0.06,
+    "rendered-print": 0.05,
+    "newsprint": 0.11,
+    "rendered-hand": 0.055,
     "aligned": 0.075,
     "foreign": 0.025,
     "foreign-arabic": 0.01,

@@ -8,7 +8,7 @@ from random import Random
 
 import cv2
 
-from collatio.training.data import arabic, foreign, render
+from collatio.training.data import arabic, foreign, newsprint, render
 from collatio.training.data.aligned import align_repository
 from collatio.training.data.fonts import fonts
 from collatio.training.data.gold import cut_repository
@@ -17,7 +17,7 @@ from collatio.training.data.repositories import Repository, Snapshot, repositori
 from collatio.training.data.shards import ShardWriter
 from collatio.training.data.validation import write_validation_pages
 
-_RENDERED_LINES = {"print": 36_000, "hand": 36_000, "arabic": 56_000, "foreign": 8000}
+_RENDERED_LINES = {"print": 36_000, "newsprint": 42_000, "hand": 36_000, "arabic": 56_000, "foreign": 8000}
 _RENDERED_PAGES = 320
 
 
@@ -57,13 +57,15 @@ def _render(style: str, data: Path, git: Path, lines: ShardWriter, pages: ShardW
         return [Snapshot(each, git) for each in repositories() if each.kind == kind]
 
     novels = [render.words_of_novels(snapshot) for snapshot in snapshots("text")]
-    faces, count = fonts(style, data / "fonts"), _RENDERED_LINES[style]
+    faces, count = fonts(style.removeprefix("news"), data / "fonts"), _RENDERED_LINES[style]
     if style == "arabic":
         sources = [arabic.words_of(snapshot) for snapshot in snapshots("arabic-text")]
         latin = sorted({word for word in novels[0] if word.isascii() and word.isalpha()})
         arabic.Scribe(sources, latin, faces, Random(style)).write(count, lines, pages)
     elif style == "foreign":
         foreign.render_foreign(foreign.Stranger(novels, {style: faces}, Random(style)), count, lines)
+    elif style == "newsprint":
+        newsprint.render_newsprint(render.Compositor(novels, {"print": faces}, Random(style)), count, lines)
     else:
         compositor = render.Compositor(novels, {style: faces}, Random(style))
         render.render_lines(compositor, style, count, lines)
