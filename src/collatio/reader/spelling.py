@@ -1,5 +1,6 @@
 """A character n-gram model, and a search that lets it choose among the letters that the ink allows."""
 
+import math
 from bisect import bisect_left
 from functools import cache, lru_cache
 from pathlib import Path
@@ -17,6 +18,7 @@ _WEIGHT = 0.65  # of spelling against ink; chosen, like the bonus, on the valida
 _BONUS = 1.7  # for each character, or the search would favour leaving letters out
 _LEAST_CHANCE = 0.005  # a letter that the ink makes less likely than this is never written
 _BEAMS, _BEHIND = 12, 6.0
+_INTO_CAPITALS = 2.0  # nats, for the second capital of a word
 
 Trail = tuple[int, int, "Trail"] | None  # from this frame on, this class; and what came before
 
@@ -37,17 +39,34 @@ class Spelling:
             known = "".join(map(chr, table["alphabet"]))
         self._codes = [0, *(known.find(character) + 1 for character in as_counted(alphabet))]
         self._space = known.index(" ") + 1
+        small = [0, *(known.find(character.lower()) + 1 or code for code, character in enumerate(known, 1))]
+        self._small = bytes(small).ljust(256)
+        self._cases = b" " + bytes(ord("A" if c.isupper() else "a" if c.islower() else " ") for c in known)
+        self._cases = self._cases.ljust(256)
         self.cost = lru_cache(200_000)(self._cost)
+        self._counted = lru_cache(100_000)(self._as_counted)
 
     def _cost(self, key: int) -> float:
         """Of the key's last character after the others."""
+        codes, cost = key.to_bytes(ORDER), self._as_counted(key)
+        cases = codes.translate(self._cases)
+        if b"AA" not in cases or cases.endswith(b"a"):
+            return cost
+        # Few words are ever counted in capitals, so they are spelt as in small letters, or as names.
+        small = codes.translate(self._small)
+        name = bytes(codes[at] if cases[at - 1 : at] == b" " else small[at] for at in range(ORDER))
+        other = min(self._counted(int.from_bytes(each)) for each in (small, name))
+        other += _INTO_CAPITALS * (cases.count(b"AA") == 1 and cases.endswith(b" AA"))
+        return -math.log(0.3 * math.exp(-cost) + 0.7 * math.exp(-other))
+
+    def _as_counted(self, key: int) -> float:
         if (found := self._find(key)) is not None:
             return UNIT * self._costs[found]
         if key >> BITS == 0:
             return 12
         context = self._find(key >> BITS)
         shorter = key & (1 << (key.bit_length() - 1) // BITS * BITS) - 1
-        return self.cost(shorter) + (0 if context is None else UNIT * self._backoffs[context])
+        return self._counted(shorter) + (0 if context is None else UNIT * self._backoffs[context])
 
     def _find(self, key: int) -> int | None:
         at = bisect_left(self._keys, key)
