@@ -1,3 +1,6 @@
+import shutil
+import subprocess
+
 import numpy as np
 import pypdfium2
 import pytest
@@ -44,6 +47,12 @@ def test_arabic_extracts_in_logical_order(put, lay, written, pdf_lines):
     note = "a footnote in Latin script, as editors write"
     put("a.jpg", [*(lay(text, row, direction="rtl") for row, text in enumerate(texts)), lay(note, 4, 100)])
     assert pdf_lines(written("pdf")[0]) == [*texts, note]
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext, of Poppler, is not installed")
+def test_no_mark_of_direction_parts_an_arabic_phrase(put, lay, written):
+    put("a.jpg", [lay("قال أبو محمد، رحمه الله", 0, direction="rtl")])
+    assert "قال أبو" in subprocess.check_output(["pdftotext", written("pdf")[0], "-"], encoding="utf-8")
 
 
 def test_a_word_is_found_where_it_stands(put, written):

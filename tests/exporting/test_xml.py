@@ -7,7 +7,8 @@ from lxml import etree
 from PIL import Image
 
 import collatio
-from collatio import formats
+from collatio import export, formats
+from collatio.errors import UsageError
 from collatio.page import Correction, Layer, Line, Source, Span, corners
 from collatio.workspace.record import clean, text_hash
 
@@ -120,7 +121,7 @@ def test_tables_export_as_cells(put, lay, written, validate, tabs):
     assert json.loads(written("jsonl")[0].read_text())["tables"] == [rows]
 
 
-def test_tei_ties_gloss_and_translation_to_their_lines(put, lay, written, validate):
+def test_tei_ties_a_gloss_to_its_word_and_a_translation_to_its_lines(put, lay, written, validate):
     made = {"text": "", "made_from": text_hash("rex\nlegit")}
     layers = {
         "gloss": Layer(spans=[Span(start=4, end=9, text="lego: read", note="legit")], **made),
@@ -131,9 +132,35 @@ def test_tei_ties_gloss_and_translation_to_their_lines(put, lay, written, valida
     (file,) = written("tei")
     validate("tei", file)
     assert [(span.text, span.get("target")) for span in tree(file).iterfind(".//{*}span")] == [
-        ("lego: read", "#p1_r1_l2"),
+        ("lego: read", "#p1_w1"),
         ("le roi <lit>", "#p1_r1_l1 #p1_r1_l2"),
     ]
+
+
+def test_tei_has_a_word_whole_that_was_joined_and_abbreviated(put, lay, written, validate):
+    text = "et in ob\nuiã est cum eo"
+    made, place = {"text": "", "made_from": text_hash(text)}, {"start": 6, "end": text.index(" est")}
+    expanded = Span(text="obviam", supplied=[(5, 6)], alternatives=["obuiã"], **place)
+    layers = {
+        "expanded": Layer(spans=[expanded], **made),
+        "gloss": Layer(spans=[Span(text="towards", **place)], **made),
+    }
+    put("a.jpg", [lay(line, row) for row, line in enumerate(text.split("\n"))], {"layers": layers})
+    (file,) = written("tei")
+    validate("tei", file)
+    (word,) = tree(file).iterfind(".//{*}w")
+    assert ["".join(each.itertext()) for each in word.iterfind("{*}choice/{*}expan")] == ["obuiam"]
+    assert word.find(".//{*}lb").get("break") == "no" and word.xpath("lang('la')")
+    assert formats.read(file).text == text
+
+
+def test_a_stale_layer_is_named_and_a_single_file_may_be(put, workspace, tmp_path):
+    put("a.jpg", ["rex"], {"layers": {"expanded": Layer(text="", made_from="another text")}})
+    result = export(workspace.path, "tei", tmp_path / "edition.xml")
+    assert result.files == [tmp_path / "edition.xml"] and "run `collatio expand` again" in result.notes[0]
+    put("b.jpg", ["lex"])
+    with pytest.raises(UsageError, match="names one file"):
+        export(workspace.path, "txt", tmp_path / "all.txt")
 
 
 def test_tei_has_zones_choices_and_doubts(put, lay, written, validate):

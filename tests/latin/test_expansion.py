@@ -51,6 +51,10 @@ def test_spans_say_what_was_supplied_and_joined(base):
     assert (GENESIS[joined.start : joined.end], joined.text) == ("ua\ncua", "vacua")
 
 
+def test_supplied_letters_stand_at_their_sign(base):
+    assert marked("ꝑegit", base("ꝑegit", latin=True)).startswith("p(er)egit")
+
+
 def test_doubts_keep_their_alternatives_and_context_decides(base):
     (span,) = base("ħ", latin=True).spans
     assert {span.text, *span.alternatives} >= {"hec", "hoc"}

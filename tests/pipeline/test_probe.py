@@ -102,6 +102,27 @@ def test_without_gold_it_picks_pages_and_then_learns_from_those_checked(shelf):
     assert Path("PLAN-old1.toml").read_text("utf-8") == "# mine"
 
 
+def test_the_run_takes_over_the_pages_that_were_checked_for_the_probe(shelf):
+    poor, dear = shelf.files("poor", p1=None, p4=None), shelf.files("dear")
+    cache = collatio.Workspace(probe(shelf, gold=None, engine=poor).cache)
+
+    def correct(workspace, name, text, checked=True):
+        correction = collatio.page.Correction(text=text, checked=checked)
+        workspace.update(name, lambda page: setattr(page, "correction", correction))
+
+    correct(cache, "p1", shelf.texts["p1"])
+    correct(cache, "p2", "half done", checked=False)
+    assert any(
+        "p2" in each and "not marked" in each for each in probe(shelf, gold=None, engine=poor).warnings
+    )
+    shelf.route(plan="PLAN.toml", escalate=dear, budget=0.2)
+    assert (shelf.page("p1").text, shelf.page("p1").correction.checked) == (shelf.texts["p1"], True)
+    assert (shelf.page("p2").text, shelf.sent(dear)) == ("half done", {"p4"})
+    correct(collatio.Workspace(shelf.out), "p1", "better still")
+    shelf.route(plan="PLAN.toml")
+    assert shelf.page("p1").text == "better still"
+
+
 def test_the_command_writes_a_plan_and_a_report(tmp_path, example, cli):
     folder = tmp_path / '<b>"\n'
     folder.mkdir()

@@ -76,6 +76,19 @@ def test_the_budget_goes_where_most_errors_are_and_holds_across_runs(shelf):
     assert shelf.sent(dear) == {"p0", "p4"} and not shelf.sent("person")
 
 
+def test_crossed_outline_gives_way_to_its_box_and_is_flagged(shelf):
+    bow_tie = '<Coords points="20,20 420,50 420,20 20,50"/>'
+    line = f"<TextLine>{bow_tie}<TextEquiv><Unicode>rex</Unicode></TextEquiv></TextLine>"
+    (shelf.root / "drawn").mkdir()
+    (shelf.root / "drawn" / "p0.xml").write_text(
+        f"<PcGts><Page><TextRegion>{line}</TextRegion></Page></PcGts>"
+    )
+    shelf.route("files:drawn", guards=False)
+    page = shelf.page("p0")
+    assert sorted(page.lines[0].polygon) == sorted(corners((20, 20, 420, 50)))
+    assert (page.text, [flag.kind for flag in page.flags]) == ("rex", ["outline"])
+
+
 def test_tiers_chain_and_a_page_that_all_fail_goes_to_a_person(shelf):
     first = shelf.files("first", p0=None, p1=None, p2=None)
     second, third = shelf.files("second", p0=REFUSAL, p1=None), shelf.files("third", p0=REFUSAL)

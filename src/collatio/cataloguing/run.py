@@ -16,7 +16,7 @@ from collatio.cataloguing.store import keep, refile, stored
 from collatio.errors import EngineError, InputError, RecordError, StopError, UsageError
 from collatio.formats.files import read_pages
 from collatio.page import Document, Page
-from collatio.text.paths import Where
+from collatio.text.paths import Where, path_of
 from collatio.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def catalogue(
     location. Each of `confirm` is a field whose held value is right, or FIELD=VALUE. `report` is told how
     many pages of how many a model has been asked about.
     """
-    path, result = Path(source).expanduser(), Catalogue()
+    path, result = path_of(source), Catalogue()
     confirm = [confirm] if isinstance(confirm, str) else list(confirm)
     workspace = None if path.is_file() else Workspace(path)
     if workspace and not workspace.exists():
@@ -83,7 +83,7 @@ def catalogue(
     result.cost = model.ledger.cost if model else None
     result.rate()
     if out is not None:
-        result.write(Path(out).expanduser())
+        result.write(path_of(out))
     return result
 
 
@@ -91,7 +91,7 @@ def _books(workspace: Workspace, result: Catalogue) -> list[_Book]:
     books: dict[str, _Book] = {}
     for name in workspace.names():
         try:
-            page = workspace.page(name)
+            page = workspace.glance(name)
         except RecordError as error:
             result.failures[name] = str(error)
             continue

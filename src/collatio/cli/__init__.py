@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from collatio.cli.status import printable
 from collatio.cli.study import study
 from collatio.errors import CollatioError
+from collatio.text.wording import printable
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 # Each command is the function of the same name in the module of the same name.

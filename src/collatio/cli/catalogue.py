@@ -9,8 +9,9 @@ import typer
 
 import collatio
 from collatio.cli.engines import SettingsFile
-from collatio.cli.status import AsJson, printable
-from collatio.text.wording import plural
+from collatio.cli.status import AsJson
+from collatio.text.paths import path_of
+from collatio.text.wording import plural, printable
 
 if TYPE_CHECKING:
     from collatio.cataloguing import Catalogue, Record
@@ -52,7 +53,7 @@ def catalogue(
     )
     if as_json:
         records = ",".join(record.model_dump_json() for record in result.records)
-        print(records if source.expanduser().is_file() else f"[{records}]")
+        print(records if path_of(source).is_file() else f"[{records}]")
     elif as_csv:
         print(result.csv().removeprefix("\ufeff").replace("\r\n", "\n"), end="")
     else:
@@ -89,7 +90,7 @@ def _describe(record: "Record") -> Iterator[str]:
 
 
 def _summary(result: "Catalogue", engine: str | None) -> Iterator[str]:
-    from collatio.cli.progress import dollars
+    from collatio.text.money import dollars
 
     yield "Non-null: " + ", ".join(f"{field} {rate:.0%}" for field, rate in result.non_null.items())
     if more := {field: rate for field, rate in result.proposed.items() if rate > result.non_null[field]}:

@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 import collatio
-from collatio.cli.status import AsJson, printable
+from collatio.cli.status import AsJson
+from collatio.text.wording import printable
 
 SettingsFile = Annotated[Path | None, typer.Option(help="In place of collatio.toml in this folder.")]
 

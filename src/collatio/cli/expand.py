@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import collatio
-from collatio.cli.status import AsJson, printable
-from collatio.text.wording import plural
+from collatio.cli.status import AsJson
+from collatio.text.wording import plural, printable
 
 if TYPE_CHECKING:
     from collatio.translation.expansion import Expansion

@@ -8,8 +8,8 @@ import typer
 
 import collatio
 from collatio.cli.options import Metadata
-from collatio.cli.status import AsJson, printable
-from collatio.text.wording import plural
+from collatio.cli.status import AsJson
+from collatio.text.wording import plural, printable
 
 
 def import_pages(

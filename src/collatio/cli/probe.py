@@ -9,7 +9,8 @@ import typer
 import collatio
 from collatio.cli.engines import SettingsFile
 from collatio.cli.options import Jobs, Lang, Lines, Metadata, Pages, Restricted
-from collatio.cli.status import AsJson, printable
+from collatio.cli.status import AsJson
+from collatio.text.wording import printable
 
 if TYPE_CHECKING:
     from collatio.scoring.probed import Probe

@@ -11,14 +11,13 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
-from collatio.cli.status import printable
 from collatio.errors import WorkspaceError
 from collatio.text.money import dollars
+from collatio.text.wording import printable
 
 if TYPE_CHECKING:
     from collatio.pipeline.run import Run
 
-__all__ = ["RESUME", "Bar", "dollars", "resumable"]
 
 RESUME = "Finished pages are saved. Run the same command to go on."
 _LOG_EVERY = 30  # seconds between plain lines, where there is no terminal to redraw

@@ -10,7 +10,7 @@ import typer
 
 import collatio
 from collatio.text.money import dollars
-from collatio.text.wording import plural
+from collatio.text.wording import plural, printable
 
 if TYPE_CHECKING:
     from collatio.workspace import Overview, Summary
@@ -67,8 +67,3 @@ def listed(title: str, reasons: dict[str, str]) -> list[str]:
 
 def spent_on(cost: float | None) -> str:
     return "an unknown cost (set price_input and price_output)" if cost is None else dollars(cost)
-
-
-def printable(row: str) -> str:
-    """Neither a file's name nor a server's words must be able to steer the terminal."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in row)

@@ -10,7 +10,7 @@ import typer
 
 from collatio.cli.engines import SettingsFile
 from collatio.cli.score import CsvFile, ReportFile, check_outputs, deliver
-from collatio.cli.status import AsJson, printable
+from collatio.cli.status import AsJson
 from collatio.cli.translate import (
     RESUME,
     Corrector,
@@ -24,6 +24,7 @@ from collatio.cli.translate import (
     spent,
 )
 from collatio.errors import StopError
+from collatio.text.wording import printable
 
 study = typer.Typer(
     help="Build a translation corpus, compare pipelines on it, and train a corrector.", no_args_is_help=True

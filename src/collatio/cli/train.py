@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 import collatio
-from collatio.cli.status import AsJson, printable
+from collatio.cli.status import AsJson
+from collatio.text.wording import plural, printable
 
 
 def train(
@@ -27,10 +28,14 @@ def train(
     else:
         for name, cause in result.left_out.items():
             print(printable(f"Left out {name!r}: {cause}"))
-        added = f", with {len(result.added_characters)} new characters" if result.added_characters else ""
+        added = (
+            f", with {plural(len(result.added_characters), 'new character')}"
+            if result.added_characters
+            else ""
+        )
         print(f"Learnt from {result.lines:,} lines{added}.")
         rates = f"{result.cer_before:.1%} before, {result.cer_after:.1%} after"
-        print(f"CER on the {len(result.held_back)} held back: {rates}.")
+        print(f"Wrong characters on the {plural(len(result.held_back), 'page')} held back: {rates}.")
         print(
             f"Use it with --engine builtin:{out}"
             if result.model

@@ -9,8 +9,8 @@ import typer
 import collatio
 from collatio.cli.engines import SettingsFile
 from collatio.cli.options import Jobs, Lang, Lines, Metadata, Out, Pages, Restricted
-from collatio.cli.status import AsJson, describe, listed, printable, spent_on
-from collatio.text.wording import plural
+from collatio.cli.status import AsJson, describe, listed, spent_on
+from collatio.text.wording import plural, printable
 
 if TYPE_CHECKING:
     from collatio.pipeline.run import Run

@@ -8,7 +8,8 @@ import typer
 
 import collatio
 from collatio.cli.engines import SettingsFile
-from collatio.cli.status import AsJson, describe, printable
+from collatio.cli.status import AsJson, describe
+from collatio.text.wording import printable
 
 if TYPE_CHECKING:
     from collatio.translation.result import Translated
@@ -124,7 +125,7 @@ def translate(
 
 
 def spent(run: Any) -> str:
-    from collatio.cli.progress import dollars
+    from collatio.text.money import dollars
 
     cost = "an unknown cost (set price_input and price_output)" if run.cost is None else dollars(run.cost)
     return f"{run.tokens_in:,} tokens in and {run.tokens_out:,} out, for {cost}"

@@ -9,7 +9,8 @@ import typer
 
 import collatio
 from collatio.cli.options import Jobs, Lang, Lines, Out, Pages
-from collatio.cli.status import AsJson, printable
+from collatio.cli.status import AsJson
+from collatio.text.wording import printable
 
 if TYPE_CHECKING:
     from collatio.page import Page

@@ -2,15 +2,15 @@
 
 import re
 from functools import cache
-from pathlib import Path
 
-from collatio.engines.languages import language
 from collatio.engines.protocol import Options
 from collatio.errors import UsageError
 from collatio.page import Reading
 from collatio.reader.models import Models, session
 from collatio.reader.scripts import SCRIPTS, Script
 from collatio.sources import Scan
+from collatio.text.language_codes import language
+from collatio.text.paths import path_of
 
 _REVISION = 3  # raise when a change to the reader's code alters its readings
 _FIRST_RELEASE = "builtin 1 434bea6c75700bc0 "
@@ -21,7 +21,7 @@ class Builtin:
 
     def __init__(self, argument: str, options: Options) -> None:
         self._scripts = tuple(dict.fromkeys(map(_script, options.languages))) or SCRIPTS
-        self._models = Models(Path(argument).expanduser().resolve()) if argument else Models()
+        self._models = Models(path_of(argument).resolve()) if argument else Models()
         if argument:
             for model in self._models.folder.glob("*.onnx"):
                 session(model)  # a bad model should stop the run, not fail every page

@@ -3,15 +3,15 @@
 import hashlib
 from functools import cached_property
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
-from collatio.engines.languages import language
 from collatio.engines.protocol import Options
 from collatio.engines.scaling import in_source
 from collatio.errors import UsageError
 from collatio.page import Line, Reading, join_lines
 from collatio.sources import Scan
+from collatio.text.language_codes import language
+from collatio.text.paths import path_of
 
 
 class Kraken:
@@ -23,7 +23,7 @@ class Kraken:
     def __init__(self, argument: str, options: Options) -> None:
         if lack := self.lacks():
             raise UsageError(lack)
-        self._files = [Path(name).expanduser().resolve() for name in argument.split(",", 1)]
+        self._files = [path_of(name).resolve() for name in argument.split(",", 1)]
         if not all(file.is_file() for file in self._files):
             raise UsageError(f"kraken:{argument}: name a model file, which `kraken get DOI` downloads")
         scripts = {language(code).maximize().script for code in options.languages}

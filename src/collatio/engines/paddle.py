@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from collatio.engines.languages import language
 from collatio.engines.protocol import Options
 from collatio.engines.scaling import in_source
 from collatio.errors import UsageError
 from collatio.page import Line, Reading, join_lines
 from collatio.sources import Scan
+from collatio.text.language_codes import language
 
 _NAMES = {"zh": "ch", "ja": "japan", "ko": "korean"}  # where a model is not named by its ISO code
 

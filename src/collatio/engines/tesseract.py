@@ -8,15 +8,15 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
-from collatio.engines.languages import language
 from collatio.engines.protocol import Options
 from collatio.engines.scaling import in_source
 from collatio.errors import EngineError, UsageError
 from collatio.imaging import Picture
 from collatio.page import Box, Line, Reading, Region, Word, bounds, corners, join_lines
 from collatio.sources import Scan
+from collatio.text.language_codes import language
+from collatio.text.paths import path_of
 
 _MODES = {"page": "3", "block": "6", "line": "7"}
 _TIME_LIMIT = 900  # seconds for one page
@@ -91,7 +91,7 @@ def _program() -> str | None:
 
 
 def _own_model(name: str) -> tuple[list[str], str]:
-    path = Path(name).expanduser().resolve()
+    path = path_of(name).resolve()
     if path.suffix != ".traineddata":
         raise UsageError(f"tesseract:{name}: expected {', '.join(_MODES)} or a .traineddata file")
     if not path.is_file():

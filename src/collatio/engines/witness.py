@@ -6,13 +6,13 @@ from dataclasses import replace
 from collatio.checks import can_read, has_ink
 from collatio.checks.ink import WORKING_PIXELS
 from collatio.checks.marking import check, on_bare_paper, version
-from collatio.engines.languages import language
 from collatio.engines.protocol import Composite, Desk, Options, is_remote
 from collatio.engines.registry import helper
 from collatio.errors import UsageError
 from collatio.page import Flag, Reading
 from collatio.settings import Tuning
 from collatio.sources import Scan
+from collatio.text.language_codes import language
 
 _SURELY_WRITING = 60  # characters, however badly read
 

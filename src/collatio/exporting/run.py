@@ -13,12 +13,14 @@ from collatio.exporting.destination import Destination
 from collatio.exporting.task import Setting, Task
 from collatio.exporting.writers import FORMATS
 from collatio.formats.names import IMAGE_SUFFIX
+from collatio.text.paths import path_of
 from collatio.text.wording import plural
 from collatio.workspace import Workspace
 from collatio.workspace.ledger import Brief
 from collatio.workspace.names import portable
 
 _OTHER_NAMES = {"page-2019": "page", "text": "txt", "markdown": "md", "word": "docx"}
+_SUFFIXES = (".txt", ".md", ".docx", ".csv", ".jsonl", ".json", ".xml", ".hocr", ".pdf")
 
 
 class Exported(BaseModel):
@@ -45,6 +47,7 @@ def export(
 ) -> Exported:
     """Write the workspace `out`, with its corrections, into the folder `to` in one of `FORMATS`.
 
+    Where there is just one file, `to` may name it.
     `by` is "page" or "document". `pages` (names, or patterns such as "box1/*"), `document` (a title or
     shelfmark) and `checked` choose what is written. `layer`, such as "expanded", takes the text's place.
     `images` copies the scans beside the XML, and `base_url` is where IIIF files will be served.
@@ -57,7 +60,7 @@ def export(
     if layer and not kind.takes_layer:
         able = (name for name, each in FORMATS.items() if each.takes_layer)
         raise UsageError(f"--layer is for {', '.join(able)}; tei and jsonl hold the expansion anyway")
-    workspace, folder = Workspace.open(out), Path(to).expanduser()
+    workspace, folder = Workspace.open(out), path_of(to)
     names = _named(workspace.names(), [pages] if isinstance(pages, str) else pages)
     wanted = set(names)
     every = list(workspace.briefs(workspace.names() if by == "document" else names))
@@ -68,6 +71,8 @@ def export(
         which = f" in a document with the title or shelfmark {document!r}" * bool(document)
         raise UsageError(f"{out}: has no page that is {'checked' if checked else 'read'}{which}")
 
+    is_file = folder.suffix.lower() in _SUFFIXES and not folder.is_dir()
+    folder, stem = (folder.parent, folder.stem) if is_file else (folder, "")
     destination = Destination(workspace, folder, overwrite)
     setting = Setting(workspace, destination, layer, images, base_url or folder.resolve().as_uri())
     setting.skipped |= {each: "it has not been read yet" for each in names if each in waiting}
@@ -77,6 +82,10 @@ def export(
         tasks = [Task(setting, brief.name, [brief.name], False, brief.document) for brief in briefs]
     else:
         tasks = list(_by_document(setting, every, briefs))
+    if is_file:
+        if len(tasks) > 1 or name == "lines":
+            raise UsageError(f"{to}: names one file, and this export makes several; give a folder")
+        tasks[0].stem = stem
     done = 0
     try:
         for task in tasks:

@@ -36,11 +36,12 @@ class Task:
     whole: bool  # a document, not a single page
     location: str  # of the document
 
-    def pages(self) -> Iterator[Page]:
+    def pages(self, with_readings: bool = False) -> Iterator[Page]:
         """One that cannot be had counts as failed, so that a document shows the gap."""
+        workspace = self.setting.workspace
         for name in self.names:
             try:
-                page = self.setting.workspace.page(name)
+                page = workspace.page(name) if with_readings else workspace.glance(name)
                 if page is None:
                     raise RecordError(f"{name}: its record has gone")
             except RecordError as error:
@@ -82,6 +83,15 @@ class Task:
                     self._save(image, leaf.image if self.whole else str(folder / image.name), source.location)
             yield leaf
 
+    def with_layers(self, leaves: Iterator[Leaf]) -> Iterator[Leaf]:
+        """For the formats that hold layers, and must leave out those of an earlier text."""
+        for leaf in leaves:
+            for name in (name for name, layer in leaf.page.layers.items() if layer.stale):
+                command = "expand" if name == "expanded" else "translate"
+                cause = f"changed after the {name} layer was made, so that is left out"
+                self.setting.notes[f"{cause}; run `collatio {command}` again"] += 1
+            yield leaf
+
     def _save(self, image: PageImage, name: str, original: str) -> None:
         try:
             with self.setting.to.open(name, original) as file:
@@ -100,7 +110,7 @@ class Task:
         if not all(leaf.size):
             leaf = Leaf(leaf.page.model_copy(update={"size": image.upright().size}))
         if leaf.guessed:
-            self.setting.notes["had lines that were not found on the scan, and whose places are guesses"] += 1
+            self.setting.notes["had lines that were not found on the scan, and that have no sure place"] += 1
         return leaf, image
 
 

@@ -3,7 +3,9 @@
 import io
 import json
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import Literal, NamedTuple
 from urllib.parse import quote
 
@@ -15,7 +17,7 @@ from collatio.exporting.methods import methods
 from collatio.exporting.task import Task
 from collatio.formats import alto, docx, hocr, iiif, markdown, pagexml, pdf, table, tei_writing
 from collatio.formats.leaf import Leaf
-from collatio.page import FORMAT, bounds
+from collatio.page import FORMAT, Point, bounds
 from collatio.text.profiles import GAP
 
 Unit = Literal["page", "document"]
@@ -62,7 +64,7 @@ def _jsonl(task: Task) -> None:
         "flags",
     }
     with task.setting.to.open(f"{task.stem}.jsonl") as file:
-        for leaf in task.leaves():
+        for leaf in task.with_layers(task.leaves()):
             page = leaf.page
             row = {"format": FORMAT, "page": page.name, "text": None if leaf.gap else page.text}
             row |= {"corrected": page.correction is not None, "checked": leaf.checked}
@@ -81,7 +83,7 @@ def _tei(task: Task) -> bytes:
             if not record.stale:
                 facts = record.model_dump(include={"author", "title", "place", "date"}, exclude_none=True)
             facts |= {str(field): value for field, value in record.confirmed.items() if value}
-    return tei_writing.write(task.illustrated(linked=True), facts)
+    return tei_writing.write(task.with_layers(task.illustrated(linked=True)), facts)
 
 
 def _pdf(task: Task) -> None:
@@ -107,6 +109,8 @@ def _iiif(task: Task) -> bytes:
 
 
 def _lines(task: Task) -> None:
+    from collatio.imaging.outlines import box_if_crossed
+
     leaf, image = next(task.placed())
     if not (image and leaf.lines):
         return
@@ -114,20 +118,30 @@ def _lines(task: Task) -> None:
         note = "had not been checked, so their texts hold errors; --checked leaves those out"
         task.setting.notes[note] += 1
     scan = image.upright()
-    zoom = scan.width / leaf.size[0]
+    zoom, outlines = scan.width / leaf.size[0], {}
     for number, (line, start, _, _) in enumerate(leaf.lines, 1):
-        polygon = [(round(x * zoom), round(y * zoom)) for x, y in line.polygon]
+        polygon = [
+            (round(x * zoom), round(y * zoom)) for x, y in box_if_crossed(line.polygon) or line.polygon
+        ]
         left, top, right, bottom = bounds(polygon)
-        if start in leaf.guessed or GAP in line.text or left == right or top == bottom:
-            continue
-        crop, data = scan.crop((left, top, right, bottom)), io.BytesIO()
-        # Outside its outline a line's box holds its neighbours' ink, which becomes the paper's colour.
-        outside = Image.new("1", crop.size, 1)
-        ImageDraw.Draw(outside).polygon([(x - left, y - top) for x, y in polygon], fill=0)
-        crop.paste(Image.new(crop.mode, crop.size, tuple(ImageStat.Stat(crop).median)), mask=outside)
-        crop.save(data, "PNG", compress_level=1)
-        task.setting.to.write(f"{task.stem}-l{number:03}.png", data.getvalue())
-        task.setting.to.write(f"{task.stem}-l{number:03}.gt.txt", f"{line.text}\n".encode())
+        if not (start in leaf.guessed or GAP in line.text or left == right or top == bottom):
+            outlines[number] = polygon
+    with ThreadPoolExecutor() as threads:  # Pillow encodes on any number of cores
+        for number, data in zip(outlines, threads.map(partial(_cut, scan), outlines.values()), strict=True):
+            stem, text = f"{task.stem}-l{number:03}", leaf.lines[number - 1].line.text
+            task.setting.to.write(f"{stem}.png", data)
+            task.setting.to.write(f"{stem}.gt.txt", f"{text}\n".encode())
+
+
+def _cut(scan: Image.Image, polygon: list[Point]) -> bytes:
+    left, top, _, _ = box = bounds(polygon)
+    crop, data = scan.crop(box), io.BytesIO()
+    # Outside its outline a line's box holds its neighbours' ink, which becomes the paper's colour.
+    outside = Image.new("1", crop.size, 1)
+    ImageDraw.Draw(outside).polygon([(x - left, y - top) for x, y in polygon], fill=0)
+    crop.paste(Image.new(crop.mode, crop.size, tuple(ImageStat.Stat(crop).median)), mask=outside)
+    crop.save(data, "PNG", compress_level=1)
+    return data.getvalue()
 
 
 _PAGE: tuple[Unit, ...] = ("page",)
@@ -159,7 +173,7 @@ FORMATS = {
     "lines": Format("Images of lines with their texts, for training", _lines, _PAGE),
     "methods": Format(
         "A paragraph on the method, for a paper",
-        _file(".txt", lambda task: methods(task.pages()).encode()),
+        _file(".txt", lambda task: methods(task.pages(with_readings=True)).encode()),
         ("document",),
     ),
 }

@@ -81,7 +81,7 @@ def layer(leaf: Leaf, characters: Characters) -> Iterator[str]:
     themselves. Poppler also works out columns anew: it needs level lines of one size, and clear gutters.
     """
     # Poppler moves a space to the wrong side of a comma or number in Arabic, unless right-to-left marks
-    # enclose it. PDFium needs none, and passes over text so narrow.
+    # enclose it. Between two words they would hide the phrase from a search. PDFium passes over them.
     mark = f"0.001 Tz <{characters.encode(_RIGHT_TO_LEFT)}> Tj"
     blocks = [part for block in leaf.blocks for part in _parts(block)]
     extents = [_extent(block.lines) for block in blocks]
@@ -93,11 +93,16 @@ def layer(leaf: Leaf, characters: Characters) -> Iterator[str]:
             squeeze = max(_TIGHTEST, (min(end, high) - max(start, low)) / (end - start))
             start = max(low, min(start, high - squeeze * (end - start)))
             yield f"BT 3 Tr /F {size:.1f} Tf {start:.1f} {leaf.size[1] - _level(placed):.1f} Td"
-            for text, left, right in pieces:
+            for at, (text, left, right) in enumerate(pieces):
                 stretch = 100 * squeeze * (right - left) / (len(text) * size * ADVANCE / 1000)
                 shown = f"{stretch:.2f} Tz <{characters.encode(text)}> Tj"
-                yield f"{mark} {shown} {mark}" if text == " " and placed.line.direction == "rtl" else shown
+                is_loose = text == " " and not _is_arabic(pieces[at - 1][0][-1] + pieces[at + 1][0][0])
+                yield f"{mark} {shown} {mark}" if is_loose and placed.line.direction == "rtl" else shown
             yield "ET"
+
+
+def _is_arabic(letters: str) -> bool:
+    return all(_CLASSES.get(unicodedata.bidirectional(letter)) in ("R", "M") for letter in letters)
 
 
 def _parts(block: Block) -> list[Block]:

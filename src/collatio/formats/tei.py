@@ -42,7 +42,9 @@ def _wrap(element: Element) -> flow.Wrap:
         _drop_indentation(element)
     if name in ("lb", "cb") and element.get("break") == "no":
         before = next(filter(None, map(str.strip, _texts_before(element))), "")
-        return flow.LINE if before.endswith(("-", "¬", "⸗")) else (flow.JOIN, "")
+        # A join that Collatio inferred is no part of the transcription.
+        stays = before.endswith(("-", "¬", "⸗")) or element.get("resp") == "#collatio"
+        return flow.LINE if stays else (flow.JOIN, "")
     return _WRAPS.get(name, flow.INLINE)
 
 

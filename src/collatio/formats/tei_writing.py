@@ -2,15 +2,20 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import takewhile
 from urllib.parse import quote
 
 from collatio.formats.leaf import VERSION, Block, Leaf, standing
 from collatio.formats.xml import Element, add, new_root, serialised, writable, written
 from collatio.page import Span
 from collatio.text.geometry import PlacedLine, line_number
+from collatio.text.language import language_of
+from collatio.text.language_codes import code_of
 from collatio.text.profiles import GAP
 
+_U_FOR_V = str.maketrans("vV", "uU")
+_LINE_END = re.compile(r"\n\s*")
 _BROKEN = re.compile(r"[^\W\d_][\u0300-\u036f]*[-‐¬⸗]\s+$")
 
 
@@ -60,9 +65,16 @@ class _Page:
         self._surface = add(facsimile, "surface", xml_id=name, n=leaf.heading, **frame)
         add(self._surface, "desc", None if leaf.gap else standing(leaf.page))
         add(self._surface, "graphic", url=leaf.image if "://" in leaf.image else quote(leaf.image))
-        layer = leaf.page.layers.get("expanded")
-        spans = layer.spans if layer and not layer.stale else []
-        self._choices = [span for span in spans if span.supplied or span.note.startswith("abbreviation")]
+        self._layers = {name: layer.spans for name, layer in leaf.page.layers.items() if not layer.stale}
+        expanded = self._layers.pop("expanded", [])
+        self._choices = [span for span in expanded if span.supplied or span.note.startswith("abbreviation")]
+        self._joined = {
+            span.start + found.end()
+            for span in expanded
+            for found in _LINE_END.finditer(self._text[span.start : span.end])
+        }
+        self._language = (code := language_of(self._text)) and code_of(code)
+        self._words: dict[int, str] = {}  # the names of glossed words, by where they start
         self._unclear = [word for placed in leaf.lines for word in placed.words if leaf.is_unclear(word)]
         self._breaks: list[tuple[int, str | None]] = []  # of the block being written, with their zones
         self._zones: dict[int, str] = {}  # by where their lines start
@@ -76,19 +88,21 @@ class _Page:
             self._block(division, block, f"{self._name}_r{number}")
 
     def annotate(self, aside: Element) -> None:
-        """The gloss and the translations stand apart from the text, and point to their lines."""
+        """The gloss and the translations stand apart from the text, and point to their words and lines."""
         lines = self._leaf.lines
-        for name, layer in self._leaf.page.layers.items():
-            if name == "expanded" or layer.stale or not layer.spans:
+        for name, spans in self._layers.items():
+            if not spans:
                 continue
             kind, _, language = name.partition("-")
             group = add(aside, "spanGrp", type=kind, xml_lang=language or "en", resp="#collatio")
-            for span in layer.spans:
+            for span in spans:
                 first = bisect_left(lines, span.start + 1, key=lambda line: line.end)
                 last = bisect_left(lines, span.end, key=lambda line: line.start)
-                zones = " ".join(filter(None, (self._zones.get(line.start) for line in lines[first:last])))
-                word = writable(span.note) if kind == "gloss" else None
-                add(group, "span", span.text, target=zones or f"#{self._name}", n=word)
+                target = " ".join(filter(None, (self._zones.get(line.start) for line in lines[first:last])))
+                form = None
+                if kind == "gloss":
+                    target, form = self._words.get(span.start, target), writable(span.note)
+                add(group, "span", span.text, target=target or f"#{self._name}", n=form)
 
     def _block(self, division: Element, block: Block, name: str) -> None:
         zones, kind = self._zones, re.sub(r"\W+", "-", block.kind) or None
@@ -97,7 +111,7 @@ class _Page:
             for number, each in enumerate(placed, 1):
                 zones[each.start] = f"#{name}_l{number}"
                 add(zone, "zone", xml_id=f"{name}_l{number}", type="line", points=written(each.line.polygon))
-        about = {"facs": f"#{name}" if placed else None}
+        about = {"facs": f"#{name}" if placed else None, "xml_lang": self._language}
         about["style"] = "direction: rtl" if block.lines[0].line.direction == "rtl" else None
         if not block.cells:
             self._breaks = [(each.start, zones.get(each.start)) for each in block.lines]
@@ -118,19 +132,32 @@ class _Page:
             self._run(cell, each.start, each.end)
 
     def _run(self, parent: Element, start: int, end: int) -> None:
-        """A stretch of the text, with its abbreviations."""
-        for span in self._choices[bisect_left(self._choices, start, key=lambda span: span.start) :]:
-            if span.end > end:
-                break
+        """A stretch of the text, with its glossed words."""
+        for span in _within(self._layers.get("gloss", []), start, end):
+            if span.start < start:  # a second gloss of the same word
+                continue
+            self._abbreviated(parent, start, span.start)
+            self._break(parent, span.start)
+            name = f"{self._name}_w{len(self._words) + 1}"
+            self._words[span.start] = f"#{name}"
+            self._abbreviated(add(parent, "w", xml_id=name), span.start, span.end)
+            start = span.end
+        self._abbreviated(parent, start, end)
+
+    def _abbreviated(self, parent: Element, start: int, end: int) -> None:
+        for span in _within(self._choices, start, end):
             self._doubted(parent, start, span.start)
             self._break(parent, span.start)
-            choice = add(parent, "choice")
+            choice, on_page = add(parent, "choice"), self._text[span.start : span.end]
             self._doubted(add(choice, "abbr"), span.start, span.end)
             for text in (span.text, *span.alternatives):
-                expansion = add(
-                    choice, "expan", "", resp="#collatio", cert="low" if span.alternatives else None
-                )
-                _expand(expansion, span if text == span.text else Span(start=0, end=0, text=text))
+                if span.alternatives and text == re.sub(r"[-\s]", "", on_page):  # left as it is written
+                    continue
+                doubt = "low" if span.alternatives else None
+                # Words that are written out keep the scribe's u for v, so these do too.
+                spelt = text if "v" in on_page.lower() else text.translate(_U_FOR_V)
+                supplied = span.supplied if text == span.text else []
+                _expand(add(choice, "expan", "", resp="#collatio", cert=doubt), spelt, supplied)
             start = span.end
         self._doubted(parent, start, end)
 
@@ -158,17 +185,24 @@ class _Page:
     def _break(self, parent: Element, at: int) -> None:
         """Begin a line, if one begins here."""
         if self._breaks and self._breaks[0][0] == at:
-            joins = {"break": "no"} if _BROKEN.search(self._text, max(0, at - 20), at) else {}
+            joins = {"break": "no", "resp": "#collatio"} if at in self._joined else {}
+            if _BROKEN.search(self._text, max(0, at - 20), at):
+                joins = {"break": "no"}
             add(parent, "lb", n=line_number(self._text, at), facs=self._breaks.pop(0)[1], **joins)
 
 
-def _expand(expansion: Element, span: Span) -> None:
+def _within(spans: list[Span], start: int, end: int) -> Iterator[Span]:
+    first = bisect_left(spans, start, key=lambda span: span.start)
+    return takewhile(lambda span: span.end <= end, (spans[at] for at in range(first, len(spans))))
+
+
+def _expand(expansion: Element, text: str, supplied: list[tuple[int, int]]) -> None:
     at = 0
-    for start, end in span.supplied:
-        _append(expansion, span.text[at:start])
-        add(expansion, "ex", span.text[start:end])
+    for start, end in supplied:
+        _append(expansion, text[at:start])
+        add(expansion, "ex", text[start:end])
         at = end
-    _append(expansion, span.text[at:])
+    _append(expansion, text[at:])
 
 
 def _append(parent: Element, text: str) -> None:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 from collatio.errors import UsageError
+from collatio.text.paths import path_of
 
 LACK = "needs PyTorch and Transformers: in Collatio's folder, run pip install '.[local]'"
 
@@ -22,7 +22,7 @@ def require(name: str) -> None:
 
 def identity(name: str) -> str:
     """Training again into the same folder makes another model."""
-    if not (folder := Path(name).expanduser()).is_dir():
+    if not (folder := path_of(name)).is_dir():
         return name
     return str(
         sorted((f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in folder.iterdir() if f.is_file())
@@ -37,7 +37,7 @@ def loading(name: str) -> Iterator[tuple[Any, str]]:
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    folder = Path(name).expanduser()
+    folder = path_of(name)
     try:
         yield transformers, str(folder) if folder.is_dir() else name
     except Exception as error:  # the hub, the file formats and each model have their own

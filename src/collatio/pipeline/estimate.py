@@ -1,5 +1,7 @@
 """`--dry-run`: the tokens and cost to expect, from a sample of the pages still to be read."""
 
+import heapq
+import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -33,7 +35,7 @@ def expected(named: Named, scan: Scan, desk: PageDesk) -> Reading:
 
 
 def estimate(job: ComposingJob, lineup: Lineup, scans: Sequence[Scan], run: Run) -> None:
-    """Each tier is taken to spend its whole budget on pages of the usual size."""
+    """Each tier is taken to spend its whole budget on the longest pages, which routing favours."""
     records = {identity(p.source): p for p in job.workspace.readable() if p.source}
     pages = [(scan, records.get(identity(scan.source))) for scan in scans]
     left = []
@@ -50,7 +52,11 @@ def estimate(job: ComposingJob, lineup: Lineup, scans: Sequence[Scan], run: Run)
     for tier in lineup.plan.escalate:
         if named := lineup.tiers.get(tier.engine):
             steps = [s for _, page in pages for s in lineup.route_of(page) if s.sent and s.to == named.name]
-            usual, count = _usual(job, named, pages, run.model_copy(deep=True)), len(scans) - len(steps)
+            share = (tier.budget and tier.budget.share) or 1
+            usual, count = (
+                _usual(job, named, pages, run.model_copy(deep=True), share),
+                len(scans) - len(steps),
+            )
             if tier.budget and tier.budget.share is not None:
                 count = pages_within(tier.budget.share, len(scans)) - len(steps)
             elif tier.budget and tier.budget.dollars is not None and usual.cost:
@@ -59,9 +65,13 @@ def estimate(job: ComposingJob, lineup: Lineup, scans: Sequence[Scan], run: Run)
 
 
 def _usual(
-    job: ComposingJob, named: Named | None, pages: Sequence[tuple[Scan, Page | None]], run: Run
+    job: ComposingJob,
+    named: Named | None,
+    pages: Sequence[tuple[Scan, Page | None]],
+    run: Run,
+    share: float = 1,
 ) -> _Usual:
-    """Without `named`, by the engine that reads each page first."""
+    """Of the longest `share` of the pages. Without `named`, by the engine that reads each page first."""
 
     def one(at: int) -> Reading | None:
         scan, page = pages[at]
@@ -75,6 +85,7 @@ def _usual(
     size = min(SAMPLE, len(pages))
     with ThreadPoolExecutor(cores()) as threads:
         sample = list(filter(None, threads.map(one, [at * len(pages) // size for at in range(size)])))
+    sample = heapq.nlargest(math.ceil(share * len(sample)), sample, key=lambda each: each.tokens_out)
     count = max(1, len(sample))
     return _Usual(
         sum(each.tokens_in for each in sample) / count,

@@ -13,7 +13,7 @@ from collatio.pipeline.lineup import is_priced
 from collatio.settings import Definition, tuning_of
 from collatio.settings.values import several
 from collatio.sources import Listing, Scan, apply_metadata, find
-from collatio.text.paths import Several, Where
+from collatio.text.paths import Several, Where, path_of
 from collatio.workspace import Workspace
 
 
@@ -49,7 +49,7 @@ def listing_of(
     if not listing.scans:
         raise UsageError(f"No images, PDFs or IIIF manifests found in {', '.join(map(str, sources))}")
     if metadata:
-        listing.scans = apply_metadata(listing.scans, Path(metadata).expanduser(), report)
+        listing.scans = apply_metadata(listing.scans, path_of(metadata), report)
     return listing
 
 

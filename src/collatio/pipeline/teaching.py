@@ -19,6 +19,7 @@ from collatio.reader.reading import Reader
 from collatio.reader.scripts import ARABIC, LATIN
 from collatio.scoring import count_errors
 from collatio.sources import Scan, find
+from collatio.text.paths import path_of
 from collatio.text.profiles import PROFILES
 
 if TYPE_CHECKING:
@@ -61,7 +62,7 @@ def train(
     The model goes into the new folder `out`, and runs as the engine `builtin:OUT`. Training ends after
     `minutes` at the latest. `report` is told of progress.
     """
-    target = Path(out).expanduser()
+    target = path_of(out)
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise UsageError(f"{target}: exists already; give a new folder for the model")
     if not minutes > 0:
@@ -73,12 +74,13 @@ def train(
     from collatio.training.finetune import finetune
     from collatio.training.lessons import is_line, lessons
 
-    pages, left_out = _gather(Path(gold).expanduser())
+    pages, left_out = _gather(path_of(gold))
     if len(pages) < 2:
         causes = "".join(f"\n  {name}: {cause}" for name, cause in list(left_out.items())[:10])
         raise UsageError(
             f"{gold}: {len(pages)} pages have both an image and a transcription. "
-            f"At least 2 are needed, one to learn from and one to test on.{causes}"
+            "At least 2 are needed, one to learn from and one to test on. "
+            f"In a workspace, correct them with `collatio review` and mark them as checked.{causes}"
         )
     text = "".join(page.gold.text for page in pages)
     script = ARABIC if sum("\u0600" <= c <= "\u06ff" for c in text) > 0.4 * len(text) else LATIN

@@ -7,6 +7,7 @@ from contextlib import closing
 from collatio.errors import UsageError
 from collatio.pipeline import passes
 from collatio.pipeline.cluster.submitting import check_slurm, submit
+from collatio.pipeline.handover import take_corrections
 from collatio.pipeline.lineup import Lineup
 from collatio.pipeline.preparation import check_limit, enrolled, listing_of, options_of
 from collatio.pipeline.reporting import Reporter
@@ -95,6 +96,8 @@ def transcribe(
         scans = [scan for scan in whole if shard_of(scan.name, wanted.of) == wanted.number]
         part = Part(lambda: whole)
         job = JobReport(shard=wanted.number, shards=wanted.of, task=task_of(whole, planned, options))
+    if planned.corrections and not dry_run:
+        take_corrections(planned.corrections, scans, workspace, report)
     with closing(Pool.of(jobs, len(scans))) as pool:
         sitting = Sitting(
             workspace, scans, pool, bool(metadata), max_cost, progress or (lambda _: None), report

@@ -10,7 +10,7 @@ from collatio.formats.folder import entries
 from collatio.pipeline.run import Run
 from collatio.pipeline.transcription import transcribe
 from collatio.settings.values import several
-from collatio.text.paths import Several, Where
+from collatio.text.paths import Several, Where, path_of
 
 
 def verify(inputs: Several, out: Where, *, text: Where, **options: Any) -> Run:
@@ -20,7 +20,7 @@ def verify(inputs: Several, out: Where, *, text: Where, **options: Any) -> Run:
     changed: each gets its place on the page and a verdict, and each page its flags and `expected_cer`.
     `options` are those of `transcribe` that name no engine, such as `lang`, `pages` and `jobs`.
     """
-    source, workspace = (Path(each).expanduser().resolve() for each in (text, out))
+    source, workspace = (path_of(each).resolve() for each in (text, out))
     if not source.exists():
         raise UsageError(f"--text {os.fspath(text)}: no such file or folder")
     if workspace in (source, source.parent if source.is_file() else None):

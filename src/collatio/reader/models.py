@@ -31,6 +31,8 @@ class Models:
     folder: Path = SHIPPED
 
     def __post_init__(self) -> None:
+        if not self.folder.is_dir():
+            raise UsageError(f"{self.folder}: there is no such folder")
         if not any((self.folder / name).is_file() for name in NAMES):
             raise UsageError(
                 f"{self.folder}: not a model: it holds no latin.onnx, arabic.onnx or layout.onnx"

@@ -4,13 +4,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from collatio.errors import InputError
-from collatio.reports import plots, tables, wording
+from collatio.reports import plots, wording
 from collatio.reports.diff import Piece, diff
 from collatio.reports.images import Images
-from collatio.reports.output import write
+from collatio.reports.output import render
 from collatio.scoring import GoldPage, Scores
 from collatio.scoring.pages import NOTHING, Pair
 from collatio.scoring.results import PageScore
@@ -33,24 +31,13 @@ class _Sheet:
 
 def write_html(scores: Scores | TranslationScores, path: Path, pages: int = 200) -> None:
     """Figures cover every page. Images and texts are shown for the hardest `pages`."""
-    environment = Environment(
-        loader=PackageLoader("collatio.reports"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters["percent"] = tables.percent
     summary, leaderboards, details = wording.of(scores)
     name, shown = (
         ("scores.html", _transcriptions(scores, pages))
         if isinstance(scores, Scores)
         else ("translations.html", _translations(scores, pages))
     )
-    text = environment.get_template(name).render(
-        scores=scores, summary=summary, leaderboards=leaderboards, details=details, **shown
-    )
-    write(path, text.encode(errors="replace"))
+    render(name, path, scores=scores, summary=summary, leaderboards=leaderboards, details=details, **shown)
 
 
 def _transcriptions(scores: Scores, pages: int) -> dict[str, object]:

@@ -4,9 +4,7 @@ import math
 from collections.abc import Iterator
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
-from collatio.reports.output import write
+from collatio.reports.output import render
 from collatio.reports.tables import UNDEFINED, Table, percent
 from collatio.scoring.probed import Candidate, Probe
 from collatio.scoring.statistics import Interval
@@ -96,17 +94,15 @@ def tables(probe: Probe) -> Iterator[Table]:
 
 def write_html(probe: Probe, path: Path) -> None:
     """Figures only: no text or image of a page is in it."""
-    environment = Environment(
-        loader=PackageLoader("collatio.reports"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
-    )
-    environment.filters["percent"] = percent
     candidates = ranked(probe)
     highest = max(
         each.interval[1] if each.interval else each.cer or each.expected_cer or 0 for each in candidates
     )
     power = 10 ** math.floor(math.log10(max(highest, 0.005) / 5))
     step = next(power * factor for factor in (1, 2, 5, 10) if 6 * power * factor >= highest)
-    text = environment.get_template("probe.html").render(
+    render(
+        "probe.html",
+        path,
         probe=probe,
         plan=plan(probe),
         outlook=outlook(probe),
@@ -117,7 +113,6 @@ def write_html(probe: Probe, path: Path) -> None:
         ticks=[step * at for at in range(max(1, math.ceil(highest / step)) + 1)],
         tables=list(tables(probe)),
     )
-    write(path, text.encode(errors="replace"))
 
 
 def _range(interval: Interval | None) -> str:

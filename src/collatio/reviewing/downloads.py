@@ -17,6 +17,8 @@ from collatio.page import Page
 from collatio.text.wording import plural
 from collatio.workspace import Workspace
 
+_PACKED = (".jpg", ".jpeg", ".png", ".jp2", ".webp", ".pdf", ".docx")  # deflating them again only takes time
+
 
 class Wish(BaseModel):
     format: str
@@ -45,7 +47,8 @@ def download(workspace: Workspace, wish: Wish, page: Page | None) -> FileRespons
             file = scratch / f"{workspace.path.resolve().name}-{wish.format}.zip"
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
                 for each in done.files:
-                    archive.write(each, each.relative_to(scratch / "files"))
+                    packing = zipfile.ZIP_STORED if each.suffix.lower() in _PACKED else None
+                    archive.write(each, each.relative_to(scratch / "files"), packing)
                 if causes:
                     archive.writestr("LEFT OUT.log", "\n".join(causes) + "\n")
     except BaseException:

@@ -12,8 +12,8 @@ from collatio.page import Page, Source
 from collatio.reviewing.images import has_moved
 from collatio.sources.folders import resolve
 from collatio.sources.recorded import origin_of
+from collatio.text.paths import path_of
 from collatio.workspace import Workspace
-from collatio.workspace.restriction import readable_pages
 
 
 @dataclass
@@ -34,7 +34,7 @@ def relink(workspace: Workspace, page: Page, folder: str) -> int:
     """Find the page's scan under `folder`, and those that moved with it. Returns how many were found."""
     if not (page.source and has_moved(page)):
         return 0
-    root = resolve(Path(folder.strip().strip("\"'")).expanduser())  # Explorer copies a path in quotes
+    root = resolve(path_of(folder.strip().strip("\"'")))  # Explorer copies a path in quotes
     root = root.parent if root.is_file() else root
     if not root.is_dir():
         raise UsageError(f"{root}: no such folder")
@@ -50,7 +50,7 @@ def relink(workspace: Workspace, page: Page, folder: str) -> int:
         parts = _parts(location)
         return new.joinpath(*parts[len(old) :]) if parts[: len(old)] == old else None
 
-    lost = (each for each in readable_pages(workspace) if has_moved(each))
+    lost = (each for each in workspace.readable() if has_moved(each))
     found = [
         one for each in lost if each.source and (one := _found(workspace, each, moved(each.source.location)))
     ]

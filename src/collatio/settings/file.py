@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from collatio.errors import UsageError
 from collatio.settings.slurm import Slurm
 from collatio.settings.tuning import Tuning, explain
+from collatio.text.paths import path_of
 
 NAME = "collatio.toml"
 _MAX_BYTES = 2**20
@@ -34,7 +35,7 @@ def load(path: str | os.PathLike[str] | None = None) -> Settings:
     """The file at `path`, else `collatio.toml` in the current folder, else the defaults."""
     if path is None and not Path(NAME).exists():
         return Settings()
-    return read(Path(path or NAME).expanduser(), Settings)
+    return read(path_of(path or NAME), Settings)
 
 
 def read(file: Path, model: type[Kind]) -> Kind:
@@ -56,7 +57,7 @@ def read(file: Path, model: type[Kind]) -> Kind:
         if prior:
             raise UsageError(f"{file}: engines.{name}: its priors lead in a circle")
         if definition.prompt:
-            beside = file.resolve().parent / definition.prompt.expanduser()
+            beside = file.resolve().parent / path_of(definition.prompt)
             settings.engines[name] = definition.model_copy(update={"prompt": beside})
     return settings
 

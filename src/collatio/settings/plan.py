@@ -12,6 +12,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidat
 from collatio.errors import UsageError
 from collatio.settings.file import Settings, read
 from collatio.settings.values import several
+from collatio.text.paths import path_of
 
 PERSON = "person"
 UNKNOWN: Final = "unknown"  # a type or script that the witness cannot tell
@@ -103,6 +104,7 @@ class Plan(Settings):
     format: Literal[1] = 1
     lang: Names = Field([])
     lines: bool = False
+    corrections: Path | None = None  # a workspace, such as the probe's, whose corrected pages are taken over
     engine: Names = Field(["builtin"], min_length=1)
     styles: dict[str, Names] = Field({})  # patterns for its pages' names, titles or shelfmarks
     rules: list[Rule] = Field([], max_length=100)
@@ -118,9 +120,11 @@ def plan_of(
     target: Quantity | None = None,
 ) -> Plan:
     """The plan in `file`, if any, with the options laid over it."""
-    plan = read(Path(file).expanduser(), Plan) if file else Plan()
+    plan = read(path_of(file), Plan) if file else Plan()
     if file and not plan.model_fields_set & {"engine", "rules", "escalate"}:
         raise UsageError(f"{file}: not a plan: it has no engine, rules or escalate")
+    if file and plan.corrections:
+        plan.corrections = path_of(file).parent / plan.corrections
     plan.engine = list(map(str, several(engine))) or plan.engine
     plan.escalate = [Tier(engine=str(name)) for name in several(escalate)] or plan.escalate
     try:

@@ -3,10 +3,12 @@
 import os
 from pathlib import Path
 
+from collatio.text.paths import path_of
+
 
 def cache_folder() -> Path:
     """`COLLATIO_CACHE`, or else the system's folder for this user's caches. It may not exist yet."""
     from platformdirs import user_cache_path
 
     named = os.environ.get("COLLATIO_CACHE")
-    return Path(named).expanduser() if named else user_cache_path("collatio", appauthor=False)
+    return path_of(named) if named else user_cache_path("collatio", appauthor=False)

@@ -14,7 +14,7 @@ from collatio.errors import EngineError, InputError, StopError, UsageError, Work
 from collatio.page import Page
 from collatio.text.alignment import Span, locate
 from collatio.text.columns import as_csv
-from collatio.text.paths import Where
+from collatio.text.paths import Where, path_of
 from collatio.translation import ink, latin
 from collatio.translation.passages import Passage, passages
 from collatio.translation.reach import Reach
@@ -108,12 +108,12 @@ def align(
     report: Callable[[str], object] = _log.warning,
 ) -> Corpus:
     """Match each line of the workspace `manuscript` with its words in `translation`, into `out`."""
-    reach, published = Reach(manuscript, page), Path(translation).expanduser()
+    reach, published = Reach(manuscript, page), path_of(translation)
     if not reach.workspace:
         raise UsageError(f"{manuscript}: not a Collatio workspace, so its lines have no images")
     if not 20 <= window <= 5000:
         raise UsageError("--window must be from 20 to 5,000 words")
-    result = Corpus(table=Path(out).expanduser() / "triples.csv")
+    result = Corpus(table=path_of(out) / "triples.csv")
     folder, private = result.table.parent, Workspace(out).private
     if folder.exists() and not (private / _OURS).exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UsageError(f"{folder}: exists already; give a new folder for the corpus")

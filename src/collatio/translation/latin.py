@@ -5,10 +5,10 @@ from operator import attrgetter
 
 from collatio.page import Layer, Page
 from collatio.text.language import language_of
+from collatio.text.language_codes import code_of
 from collatio.translation.expansion import NOT_LATIN, dictionary
 from collatio.translation.expansion.expander import standard
 from collatio.translation.gloss import UNKNOWN, gloss_text
-from collatio.translation.languages import code_of
 from collatio.translation.passages import Passage, Piece
 from collatio.translation.references import Reference
 

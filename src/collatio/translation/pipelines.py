@@ -17,10 +17,10 @@ from collatio.errors import EngineError, InputError, StopError, UsageError
 from collatio.llm import Blind, Rejected, TooLarge
 from collatio.llm.request import tokens_in
 from collatio.page import Reply
+from collatio.text.language_codes import name_of
 from collatio.text.paths import Several, Where, paths_of
 from collatio.translation import guards, ink, latin, prompting
 from collatio.translation.correction import Corrector, Mended
-from collatio.translation.languages import name_of
 from collatio.translation.passages import Passage
 from collatio.translation.references import Kind, Reference
 from collatio.translation.retrieval import MAX_CONTEXT, Retriever, Source

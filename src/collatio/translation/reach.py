@@ -5,7 +5,7 @@ from pathlib import Path
 
 from collatio.errors import RecordError, UsageError
 from collatio.page import Page, numbered
-from collatio.text.paths import Where
+from collatio.text.paths import Where, path_of
 from collatio.translation.texts import read_text
 from collatio.workspace import Workspace
 from collatio.workspace.record import clean
@@ -15,7 +15,7 @@ _IMAGES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".jp2", ".webp", ".heic", "
 
 class Reach:
     def __init__(self, source: Where, pages: str | Sequence[str] = ()) -> None:
-        self.path = path = Path(source).expanduser()
+        self.path = path = path_of(source)
         chosen = [pages] if isinstance(pages, str) else list(pages)
         self.workspace: Workspace | None = None
         self._held: dict[str, Page] = {}

@@ -6,7 +6,7 @@ from collatio.errors import InputError, UsageError
 from collatio.formats.files import read_pages, split_suffix
 from collatio.text.files import decode, read_bytes
 from collatio.text.outputs import Outputs
-from collatio.text.paths import Where
+from collatio.text.paths import Where, path_of
 from collatio.workspace import Workspace
 
 MAX_BYTES = 8 * 2**20
@@ -16,7 +16,7 @@ class Texts:
     """The folder for the texts that are made from `source`. Raises UsageError if it is no place for them."""
 
     def __init__(self, folder: Where, source: Path) -> None:
-        folder = Path(folder).expanduser()
+        folder = path_of(folder)
         target = folder.resolve()
         if (
             (namesake := target / f"{source.stem}.txt").exists()

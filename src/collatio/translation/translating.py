@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, cast, get_args
 
 from collatio.errors import InputError, RecordError, StopError, UsageError
 from collatio.page import Page
+from collatio.text.language_codes import code_of
 from collatio.text.paths import Several, Where
 from collatio.translation.gloss import gloss_text
-from collatio.translation.languages import code_of
 from collatio.translation.passages import Unit
 from collatio.translation.reach import Reach
 from collatio.translation.result import GAP, Outcome, Translated

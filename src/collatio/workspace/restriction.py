@@ -2,12 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from collatio import settings
 from collatio.errors import UsageError, WorkspaceError
-from collatio.page import Document, Page
+from collatio.page import Document
 from collatio.workspace.store import Workspace
 
 MARK = "RESTRICTED"
@@ -59,7 +59,3 @@ def _by_rights(documents: Iterable[Document]) -> str | None:
         if _RIGHTS.match(document.rights):
             return f"the rights of {document.title or document.location}"
     return None
-
-
-def readable_pages(workspace: Workspace) -> Iterator[Page]:
-    return workspace.readable()

@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field, ValidationError
 from collatio.errors import CollatioError, InputError, RecordError, UsageError, WorkspaceError
 from collatio.page import FORMAT, Page, Reading
 from collatio.text.files import decode, read_bytes
+from collatio.text.paths import path_of
 from collatio.workspace import record
 from collatio.workspace.disk import Disk, stamp
 from collatio.workspace.ledger import Brief, Ledger, current
@@ -43,7 +44,7 @@ class Workspace:
     """A folder of results. Any number of processes may read and write it at once."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(os.path.expanduser(path))  # noqa: PTH111 (Path raises for an unknown user)
+        self.path = path_of(path)
         self.private = self.path / ".collatio"
         self._register_file = self.private / "pages.json"
         self._disk = Disk(self.private)
@@ -78,7 +79,8 @@ class Workspace:
     def page(self, name: str) -> Page | None:
         """Raises RecordError if the page's files are damaged."""
         while True:
-            page, text = self._record(name), self.text(name)
+            page = self._record(name)
+            text = self._text_beside(page, name)
             if page is None:
                 return None
             # Without the lock, a new text may be met after the old record, and look like an edit.
@@ -90,7 +92,7 @@ class Workspace:
     def glance(self, name: str) -> Page | None:
         """As `page`, for showing its text and places. The readings, most of a record, may be left out."""
         page = _load(self._file(name, ".json"), _WithoutReadings, RecordError)
-        if page and page.text == self.text(name) and any(line.polygon for line in page.lines):
+        if page and page.text == self._text_beside(page, name) and any(line.polygon for line in page.lines):
             page.name = name
             return page
         return self.page(name)
@@ -165,7 +167,8 @@ class Workspace:
         """
         with self._disk.page_locked(name):
             before = self.stamp(name)
-            stored, on_disk = self._record(name), self.text(name)
+            stored = self._record(name)
+            on_disk = self._text_beside(stored, name)
             page = stored.model_copy() if stored else Page(name=name, status="failed")
             if stored:
                 record.notice_edit(page, on_disk)
@@ -188,7 +191,7 @@ class Workspace:
                 self._write_text(page)
             # A person takes no lock, and may have saved the .txt meanwhile.
             after, mark = self.stamp(name), "" if page.error else mark
-            if (after != before or mark) and self._holds(page):
+            if (after != before or mark) and self._text_beside(page, name) in (None, page.text):
                 self.ledger.append([Brief.of(page, after, mark)])
             return page
 
@@ -207,12 +210,12 @@ class Workspace:
     def _aside_file(self, name: str) -> Path:
         return self.private / "aside" / f"{record.text_hash(name)}.readings"
 
-    def _holds(self, page: Page) -> bool:
-        """Whether the .txt has the page's text. Comparing bytes first spares importing the decoder."""
-        with suppress(OSError):
-            if self._file(page.name, ".txt").read_bytes() == f"{page.text}\n".encode():
-                return True
-        return self.text(page.name) in (None, page.text)
+    def _text_beside(self, page: Page | None, name: str) -> str | None:
+        """As `text`. Comparing its bytes with the record's text first spares importing the decoder."""
+        with suppress(InputError):
+            if page and read_bytes(self._file(name, ".txt")) == (page.text and page.text + "\n").encode():
+                return page.text
+        return self.text(name)
 
     def _file(self, name: str, suffix: str) -> Path:
         return self.path / (name + suffix)

@@ -184,7 +184,7 @@ def _pages_around(files: Sequence[Path]) -> Iterator[Page]:
     """A file within a workspace may be a page's text, whose restriction only the records know."""
     for workspace in (Workspace(folder) for file in files for folder in file.resolve().parents):
         if workspace.private.is_dir():
-            yield from restriction.readable_pages(workspace)
+            yield from workspace.readable()
 
 
 def _open(engine: str, configured: Settings, tuning: Tuning) -> tuple[Opened, Tuning]:

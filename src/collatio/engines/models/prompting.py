@@ -8,12 +8,13 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from collatio.engines.languages import language
 from collatio.engines.models.family import Family
 from collatio.engines.protocol import Options
 from collatio.errors import InputError, UsageError
 from collatio.settings.tuning import Unit
 from collatio.text.files import decode, read_bytes
+from collatio.text.language_codes import language
+from collatio.text.paths import path_of
 
 if TYPE_CHECKING:
     from langcodes import Language
@@ -104,7 +105,7 @@ def _conventions() -> dict[str, Any]:
 
 def _users(path: Path) -> str:
     try:
-        text = decode(read_bytes(path.expanduser(), _MAX_BYTES), str(path)).rstrip("\x1a").strip()
+        text = decode(read_bytes(path_of(path), _MAX_BYTES), str(path)).rstrip("\x1a").strip()
     except InputError as error:
         raise UsageError(str(error)) from error
     if not text:

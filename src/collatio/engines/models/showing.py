@@ -41,7 +41,7 @@ class Images:
         self._family, self._cache = family, cache
         self._listed: dict[str, dict[tuple[str, int | None], Scan]] = {}
         self._decoded: dict[tuple[str, int | None], Scan] = {}
-        self._lock = threading.Lock()  # a hundred threads may each want a page decoded
+        self._lock = threading.RLock()  # a hundred threads may each want a page decoded
 
     def page(self, page: Page) -> Cut:
         with self._lock:
@@ -55,7 +55,8 @@ class Images:
         """One image of groups of lines, one below another, which may be from several columns and pages."""
         if len(parts) == 1:
             return self.parts(parts[0][0], [parts[0][1]])[0]
-        cuts = [self._parts(page, [lines], AS_CUT)[0] for page, lines in parts]
+        with self._lock:  # throughout, or others' pages would push this one out between its parts
+            cuts = [self._parts(page, [lines], AS_CUT)[0] for page, lines in parts]
         crops = [np.asarray(Image.open(io.BytesIO(cut.image))) for cut in cuts]
         width, backwards = max(crop.shape[1] for crop in crops), parts[0][1][0].direction == "rtl"
         sides = [(width - crop.shape[1], 0)[:: 1 if backwards else -1] for crop in crops]

@@ -16,12 +16,12 @@ from collatio.scoring import count_errors
 from collatio.scoring.evaluation import listed
 from collatio.scoring.translations import Answer, TranslationScores, evaluate_translations
 from collatio.settings.values import several
+from collatio.text.language_codes import code_of
 from collatio.text.money import dollars
-from collatio.text.paths import Several, Where
+from collatio.text.paths import Several, Where, path_of
 from collatio.text.profiles import PROFILES
 from collatio.translation import guards as guard
 from collatio.translation import latin
-from collatio.translation.languages import code_of
 from collatio.translation.meters import meters
 from collatio.translation.passages import Passage, Piece
 from collatio.translation.pipelines import RETRIEVING, Choice, Rendering, Translator, choice_of
@@ -59,7 +59,7 @@ def compare(
     Readings and replies are kept in the folder `out`, so calling it again pays only for what is new.
     Raises StopError if the cost limit or the server ends it early.
     """
-    table, folder = Path(triples).expanduser(), Path(out).expanduser()
+    table, folder = path_of(triples), path_of(out)
     language, target = lang and code_of(lang, "--lang"), code_of(to, "--to")
     rows = read_triples(table)[0]
     trial = trial_of(table, rows, target, private=False)

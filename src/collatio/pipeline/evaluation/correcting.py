@@ -10,7 +10,7 @@ from collatio.pipeline.evaluation.loading import load
 from collatio.pipeline.evaluation.pairing import pair
 from collatio.text.alignment import split_like
 from collatio.text.columns import by_heading, read_rows
-from collatio.text.paths import Several, Where, paths_of
+from collatio.text.paths import Several, Where, path_of, paths_of
 from collatio.translation.correction_training import Pair, Recipe, Tuned, finetune
 
 _COLUMNS = {
@@ -32,7 +32,7 @@ def train_corrector(
 
     `gold` and `texts` are as for `score`. With no `texts`, `gold` is a table with the columns ocr and gold.
     """
-    folder, truth = Path(out).expanduser(), Path(gold).expanduser()
+    folder, truth = path_of(out), path_of(gold)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UsageError(f"{folder}: exists already; give a new folder for the model")
     try:

@@ -54,7 +54,7 @@ def load(path: Path, prefer: str = ".txt", uncorrected: bool = False) -> Collect
         pages = {
             name: page
             for name in workspace.names()
-            if (page := _from_workspace(workspace, name, uncorrected))
+            if (page := _from_workspace(workspace, name, uncorrected, placed=prefer != ".txt"))
         }
         if prefer != ".txt" and any(page.checked for page in pages.values()):
             gold = {name: page for name, page in pages.items() if page.checked or page.unreadable}
@@ -72,7 +72,7 @@ def _from_file(entry: Entry) -> Transcript:
     return Transcript(entry.content, entry.path)
 
 
-def _from_workspace(workspace: Workspace, name: str, uncorrected: bool) -> Transcript | None:
+def _from_workspace(workspace: Workspace, name: str, uncorrected: bool, placed: bool) -> Transcript | None:
     path = workspace.path / f"{name}.json"
     try:
         page = workspace.page(name)
@@ -84,6 +84,8 @@ def _from_workspace(workspace: Workspace, name: str, uncorrected: bool) -> Trans
         page.correction = None
         derive(page)
     found = Transcript(_current(page), path, image=page.source, started_from=page.chosen or "")
+    if not placed:  # only gold is divided by its lines, and a library's would not fit in memory
+        found.reading.lines, found.reading.regions, found.reading.ink = [], [], None
     if correction := page.correction:
         found.started_from, found.edited = correction.began_from or "", True
         found.checked = correction.checked

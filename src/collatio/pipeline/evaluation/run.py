@@ -15,7 +15,7 @@ from collatio.scoring import GoldPage, Options, Scores, Study, System, evaluate
 from collatio.scoring.evaluation import listed
 from collatio.scoring.study import Measure
 from collatio.settings.values import several
-from collatio.text.paths import Several, Where, paths_of
+from collatio.text.paths import Several, Where, path_of, paths_of
 from collatio.text.profiles import choose
 
 _GOLD_SUFFIX = ".gt.txt"
@@ -167,7 +167,7 @@ def _measures(names: Sequence[str]) -> frozenset[Measure]:
 
 
 def _path(where: Where) -> Path:
-    return Path(where).expanduser()
+    return path_of(where)
 
 
 def _optional(where: Where | None) -> Path | None:

@@ -15,10 +15,10 @@ from collatio.scoring import GoldPage
 from collatio.scoring.evaluation import listed
 from collatio.scoring.translations import Answer, Segment, TranslationScores, Trial, evaluate_translations
 from collatio.text.files import decode, read_bytes
-from collatio.text.paths import Several, Where, paths_of
+from collatio.text.language_codes import code_of
+from collatio.text.paths import Several, Where, path_of, paths_of
 from collatio.text.profiles import nfc
 from collatio.translation.guards import declines
-from collatio.translation.languages import code_of
 from collatio.translation.meters import meters
 from collatio.workspace import Workspace
 
@@ -34,9 +34,7 @@ def score_translations(
 ) -> TranslationScores:
     """Score each of `texts`, a file, folder or workspace, against the reference translations in `gold`."""
     paths, language = paths_of(texts), code_of(to, "--to")
-    trial = _gather(
-        Path(gold).expanduser(), dict(zip(system_names(paths), paths, strict=True)), language, private
-    )
+    trial = _gather(path_of(gold), dict(zip(system_names(paths), paths, strict=True)), language, private)
     trial.meters, trial.seed = meters(measure, language, all(each.original for each in trial.segments)), seed
     return evaluate_translations(trial)
 

@@ -1,7 +1,9 @@
 """Existing ALTO and PAGE transcriptions, as a workspace's checked pages."""
 
 import logging
+from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -13,12 +15,13 @@ from collatio.errors import InputError, RecordError, UsageError
 from collatio.formats import xml
 from collatio.formats.files import read_pages, split_suffix
 from collatio.formats.names import page_name
-from collatio.page import Correction, Page, Reading, numbered
+from collatio.page import Correction, Page, Point, Reading, numbered
 from collatio.pipeline.importing.images import Images
+from collatio.pipeline.workers import cores
 from collatio.sources import Scan, apply_metadata
 from collatio.sources.folders import kind_of, resolve, walk
 from collatio.text.files import read_bytes
-from collatio.text.paths import Several, Where, paths_of
+from collatio.text.paths import Several, Where, path_of, paths_of
 from collatio.workspace import Workspace
 from collatio.workspace.record import clean, support, text_hash
 
@@ -66,12 +69,13 @@ def import_pages(
         )
 
     scans = [scan for scan, _, _ in sources.values()]
-    scans = apply_metadata(scans, Path(metadata).expanduser(), report) if metadata else scans
+    scans = apply_metadata(scans, path_of(metadata), report) if metadata else scans
     pages_of = lru_cache(maxsize=1)(read_pages)  # read again, as all the files together may not fit in memory
-    for name, scan, (_, file, part) in zip(workspace.enrol(scans), scans, sources.values(), strict=True):
+    names = workspace.enrol(scans)
+    for name, scan, size, (_, file, part) in zip(names, scans, _sizes(scans), sources.values(), strict=True):
         try:
             reading = pages_of(file)[part]
-            taken = _store(workspace, replace(scan, name=name), reading, metadata is not None)
+            taken = _store(workspace, replace(scan, name=name), size.result(), reading, metadata is not None)
             (result.names if taken else result.kept).append(name)
             for note in reading.notes:
                 report(f"{file}: {note}")
@@ -109,9 +113,20 @@ def _pages(file: Path, images: Images, result: Imported) -> Iterator[tuple[str, 
             yield part, images.of(file, [numbered(s, number) for s in stems] if len(readings) > 1 else stems)
 
 
-def _store(workspace: Workspace, scan: Scan, reading: Reading, described: bool) -> bool:
+def _sizes(scans: list[Scan]) -> Iterator[Future[Point]]:
+    """Decoding is most of an import's work, so it runs a few pages ahead, on every core."""
+    coming = deque[Future[Point]]()
+    with ThreadPoolExecutor(cores()) as threads:
+        for scan in scans:
+            coming.append(threads.submit(lambda each: each.load(max_pixels=100_000).size, scan))
+            if len(coming) > 2 * cores():
+                yield coming.popleft()
+        yield from coming
+
+
+def _store(workspace: Workspace, scan: Scan, size: Point, reading: Reading, described: bool) -> bool:
     """False if the page keeps a correction of its own."""
-    digest, size = scan.digest(), scan.load(max_pixels=100_000).size
+    digest = scan.digest()
     reading.engine, reading.text = IMPORTED, clean(reading.text)
     reading.key = text_hash(reading.model_dump_json())
     for line in reading.lines:

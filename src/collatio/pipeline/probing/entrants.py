@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from collatio.engines import Named, Options, make_engine
 from collatio.errors import UsageError
 from collatio.pipeline.lineup import for_any, is_model, kind_of_engine
 from collatio.settings import Definition, Tuning, tuning_of
+from collatio.text.paths import path_of
 
 MOST = 100
 
@@ -79,5 +79,5 @@ def entrants(
 def _with(definition: Definition, settings: Mapping[str, object]) -> Definition:
     merged = definition.model_dump(exclude_unset=True) | dict(settings)
     if prompt := merged.get("prompt"):  # the plan may be kept in another folder
-        merged["prompt"] = Path(str(prompt)).expanduser().resolve()
+        merged["prompt"] = path_of(str(prompt)).resolve()
     return Definition(**merged)

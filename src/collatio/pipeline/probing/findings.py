@@ -203,7 +203,10 @@ class Findings:
         if count < FEWEST:
             return f"The probe cannot tell: with under {FEWEST} pages, the sample is too small."
         if choice.is_sure:
-            verdict = "The plan's CER is within a tenth of the best candidate's."
+            verdict = (
+                f"The plan read {choice.cer:.1%} of the characters wrongly. "
+                "That rate, its CER, is within a tenth of the best candidate's."
+            )
         else:
             verdict = (
                 f"The probe cannot tell whether the plan is within a tenth of the best: the sample of "

@@ -1,5 +1,6 @@
 """The plan that a probe writes, with its reasons in comments."""
 
+import os
 import re
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
@@ -41,6 +42,7 @@ def plan_text(
     options: Options,
     styles: Mapping[str, Sequence[str]],
     restricted: bool,
+    corrections: Path | None,
 ) -> str:
     by_label, definitions = {each.label: each for each in entrants}, dict[str, dict[str, object]]()
     names: dict[str, str] = {}
@@ -73,6 +75,10 @@ def plan_text(
         _comment(f"Gold for these would tell most: {', '.join(probe.to_transcribe)}")
         * bool(probe.to_transcribe),
         _comment(f"Use it as: collatio transcribe INPUT -o OUT --plan {probe.plan.name}") + _toml(head),
+        _comment("The pages that are corrected there count as corrected in the run too.")
+        + _toml({"corrections": os.path.relpath(corrections, probe.plan.parent)})
+        if corrections
+        else "",
         _comment("For every page that no rule fits.") + _toml({"engine": name(entrants[choice.usual])}),
         _toml({"styles": styles}),
     ]

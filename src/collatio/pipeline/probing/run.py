@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from pathlib import Path
 
 from collatio.engines import Named, Options
 from collatio.engines.witness import Witness
@@ -23,7 +22,7 @@ from collatio.pipeline.workers import Pool
 from collatio.scoring.probed import Probe
 from collatio.settings import load
 from collatio.settings.values import several
-from collatio.text.paths import Several, Where
+from collatio.text.paths import Several, Where, path_of
 from collatio.text.profiles import choose
 from collatio.workspace import Workspace
 from collatio.workspace.restriction import mark
@@ -65,7 +64,7 @@ def probe(
     Readings are kept in the workspace `cache`, whose checked pages are the gold if none is given. Without
     gold, the result names the pages to transcribe. The other arguments are as for `transcribe`.
     """
-    file, warnings = Path(out).expanduser(), list[str]()
+    file, warnings = path_of(out), list[str]()
     if file.suffix.lower() != ".toml" or file.is_dir():
         raise UsageError(f"{out}: name a file for the plan, such as PLAN.toml")
     if gpu_hour is not None and not 0 <= gpu_hour < 1e6:
@@ -117,7 +116,8 @@ def probe(
     for message in findings.cautions(result):
         warn(message)
     result.warnings = warnings
-    text = plan_text(result, ways, findings.choice, options, patterns, restricted=bool(cause))
+    corrections = truth.path if truth.exists() else None
+    text = plan_text(result, ways, findings.choice, options, patterns, bool(cause), corrections)
     write_plan(text, file, workspace, warn)
     return result
 

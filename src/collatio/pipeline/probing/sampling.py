@@ -32,6 +32,8 @@ def gold_of(path: Path, scans: Sequence[Scan], warn: Callable[[str], object]) ->
     gold = load(path, prefer=".gt.txt")
     for error in gold.errors():
         warn(error)
+    if unfinished := [*gold.unchecked, *(name for name, each in gold.pages.items() if each.unfinished)]:
+        warn(f"Corrected but not marked as checked, and so no gold: {listed(unfinished)}")
     gold.pages = {
         name: each
         for name, each in gold.pages.items()

@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from collatio.formats import alto, pagexml, xml
+from collatio.imaging.outlines import box_if_crossed
 from collatio.page import Reading
 from collatio.reader.strip import Array, Cutter, Track, track_of_line_image
 from collatio.training.convention import folded_letters, label
@@ -116,13 +117,11 @@ def drawn_tracks(reading: Reading) -> Iterator[tuple[Track, str]]:
     for line in reading.lines:
         if len(line.baseline) < 2 or len(line.polygon) < 3:
             continue
-        outline = np.array(line.polygon, np.float32)
+        outline = np.array(box_if_crossed(line.polygon) or line.polygon, np.float32)
         zone = "" if line.region is None else reading.regions[line.region].kind
         role = _ROLES.get(line.kind or "") or next((r for k, r in _ROLES.items() if zone.startswith(k)), "")
         track = Track(np.array(line.baseline, np.float32), 0, role)
         if track.length > 4:
-            area, box = cv2.contourArea(outline), float(np.prod(cv2.minAreaRect(outline)[1]))
-            # The halves of an outline that crosses itself cancel out, so its box stands in for it.
-            track.size = (area if area > 0.15 * box else box) / track.length
+            track.size = cv2.contourArea(outline) / track.length
             if track.size > 6:
                 yield track, line.text

@@ -206,10 +206,13 @@ def _span(word: Resolved) -> Span:
 
 @lru_cache(50_000)
 def _supplied(written: str, full: str) -> tuple[tuple[int, int], ...]:
-    shown = letters_shown(canonical(written))
-    letters = [fold(letter)[-1:] for letter in full]
-    steps = LCSseq.opcodes(list(shown), letters)
-    return tuple((step.dest_start, step.dest_end) for step in steps if step.tag == "insert")
+    # The r of per, as a capital, ties the supplied letters to their sign: p(er)egit, not pe(re)git.
+    shown = letters_shown(canonical(written).replace("ꝑ", "pR"))
+    marks = ["+"] * len(full)
+    for step in LCSseq.opcodes(list(shown.lower()), [fold(letter)[-1:] for letter in full]):
+        if step.tag == "equal":
+            marks[step.dest_start : step.dest_end] = shown[step.src_start : step.src_end]
+    return tuple(run.span() for run in re.finditer("[+R]+", "".join(marks)))
 
 
 def _applied(text: str, spans: list[Span], marked: bool = False) -> str:

@@ -1,13 +1,12 @@
 """Expanding a workspace or a file."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 from pydantic import BaseModel
 
 from collatio.errors import InputError, RecordError, UsageError
 from collatio.page import Layer, Page
-from collatio.text.paths import Several, Where
+from collatio.text.paths import Several, Where, path_of
 from collatio.translation.expansion import expander as expanders
 from collatio.translation.reach import Reach
 from collatio.translation.texts import Texts, read_text
@@ -53,7 +52,7 @@ def expand(
     `out` is a folder for the expanded texts, in which `marked` shows supplied letters and doubts.
     `abbreviations` are the user's own lists. `latin` takes every page for Latin.
     """
-    path = Path(source).expanduser()
+    path = path_of(source)
     workspace = Workspace(path)
     if not path.is_file() and not workspace.exists():
         raise UsageError(f"{source}: neither a Collatio workspace nor a file")
