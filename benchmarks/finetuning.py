@@ -1,4 +1,4 @@
-"""What five transcribed pages of a hand gain on its other pages, for the three withheld documents."""
+"""What five transcribed pages of a hand gain on its other pages, for documents that were never trained on."""
 
 import argparse
 import runpy
@@ -11,6 +11,15 @@ import collatio
 from collatio.training.data.gold import gold_files, read_gold
 from collatio.training.data.repositories import Snapshot, repositories
 
+# One of the three withheld documents is an album in many hands. This is the only validation document that is
+# long enough to stand in for it.
+STAND_IN = "data/journal-mme-de-genlis"
+
+
+def documents():
+    yield from ((each, glob) for each in repositories() for glob in each.withhold)
+    yield from ((each, f"{STAND_IN}/*") for each in repositories() if STAND_IN in each.validation)
+
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
@@ -22,7 +31,7 @@ def main():
     parser.add_argument("--plain", action="store_true", help="give plain text, with no line geometry")
     options = parser.parse_args()
     measure, gains = runpy.run_path(options.scorer)["measure"], []
-    for repository, glob in ((each, glob) for each in repositories() for glob in each.withhold):
+    for repository, glob in documents():
         snapshot = Snapshot(repository.model_copy(update={"withhold": []}), options.git)
         pages = [(image, gold) for _, image, gold in gold_files(snapshot) if fnmatchcase(image, glob)]
         with tempfile.TemporaryDirectory() as scratch:
@@ -43,7 +52,7 @@ def main():
         print(
             f"{glob}: {result.lines} lines; CER {rates[0]:.1f}% to {rates[1]:.1f}% on {len(pages) - 5} pages"
         )
-    print(f"Median share of errors saved: {statistics.median(gains):.0%}")
+    print(f"Median share of errors saved on the withheld documents: {statistics.median(gains[:3]):.0%}")
 
 
 if __name__ == "__main__":

@@ -116,7 +116,7 @@ def train(
         target.parent.mkdir(parents=True, exist_ok=True)
         # Beside the target, so that a place that cannot be written shows before the wait.
         with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-            report(f"Training on {len(lines)} lines, for at most {minutes:g} minutes")
+            report(f"Training for at most {minutes:g} minutes")
             learnt, added = finetune(lines, script, Path(scratch), minutes / passes, report)
             after = cer(Models(Path(scratch)))
             if after < before:

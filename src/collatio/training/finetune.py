@@ -15,7 +15,7 @@ from collatio.training.line_task import LineTask, fits
 from collatio.training.loop import Report, fit
 from collatio.training.networks import LineNetwork
 
-_RATE = 0.0007
+_RATE = 0.0005
 _BATCH_COLUMNS = 4000
 _LEAST_LINES = 10
 _MOST_NEW_CHARACTERS = 500
@@ -26,9 +26,10 @@ def finetune(
 ) -> tuple[int, str]:
     """Write the model into `folder`. Returns the number of lines learnt from, and the characters added."""
     lines = [line for line in lines if fits(line)]
-    if len(lines) < _LEAST_LINES:
+    count = sum(not line.about["again"] for line in lines)  # a line may be cut in two ways
+    if count < _LEAST_LINES:
         raise UsageError(
-            f"Only {len(lines)} lines could be matched to their text; at least {_LEAST_LINES} are needed"
+            f"Only {count} lines could be matched to their text; at least {_LEAST_LINES} are needed"
         )
     known = ALPHABETS[script.name]
     added = "".join(sorted({character for line in lines for character in line.about["text"]} - set(known)))
@@ -51,7 +52,7 @@ def finetune(
     # Going part of the way back keeps what a few pages cannot teach, such as the letters that they lack.
     for name, value in network.state_dict().items():
         if value.is_floating_point() and not name.startswith("head"):
-            value.lerp_(shipped[name], 0.4)
+            value.lerp_(shipped[name], 0.25)
     export(network, folder / f"{script.name}.onnx", known + added)
     quantise(folder / f"{script.name}.onnx", task.examples())
-    return len(lines), added
+    return count, added

@@ -1,6 +1,7 @@
 """Training lines from a user's own page and its transcription."""
 
 import unicodedata
+from collections.abc import Iterable
 
 from collatio.imaging import Picture
 from collatio.page import Reading
@@ -20,26 +21,31 @@ def is_line(picture: Picture, gold: Reading) -> bool:
 
 
 def lessons(picture: Picture, gold: Reading, reader: Reader, script: Script) -> list[Sample]:
-    """The gold's own lines where it draws them, or else the reader's lines with the text aligned to them."""
-    view = reader.view_of_line(picture) if is_line(picture, gold) else reader.view_of_page(picture)
-    cutter, drawn = view.cutter, list(drawn_tracks(gold))
+    """The reader's lines with the text aligned to them, and the gold's own lines where it draws them."""
+
+    def samples(cutter: Cutter, pairs: Iterable[tuple[Track, str]], again: bool = False) -> list[Sample]:
+        about = {"kind": "own", "document": "", "folded": "", "again": again}
+        return [
+            Sample(cutter.cut(track, MARGIN, script.stretch).pixels, {"text": label, **about})
+            for track, text in pairs
+            if (label := _label(text, script))
+        ]
+
     if is_line(picture, gold):
-        pairs = [(track, gold.text) for track in view.tracks]
-    elif drawn and view.tracks:
-        cutter, zoom = Cutter(picture.pixels), picture.pixels.shape[1] / (gold.size or picture.size)[0]
-        # Editors draw outlines loosely or tightly; lines must be cut at the size that the reader will use.
-        fit = usual_size(view.tracks) / usual_size([track for track, _ in drawn])
-        pairs = [(Track(track.baseline * zoom, track.size * fit), text) for track, text in drawn]
-    else:
-        tracks = [track for region in arrange(view.tracks, script.right_to_left) for track in region]
-        readings = [reader.read_track(view, track).text for track in tracks]
-        pairs = list(zip(tracks, align(readings, unicodedata.normalize("NFC", gold.text)), strict=True))
-    about = {"kind": "own", "document": "", "folded": ""}
-    return [
-        Sample(cutter.cut(track, MARGIN, script.stretch).pixels, {"text": label, **about})
-        for track, text in pairs
-        if (label := _label(text, script))
-    ]
+        view = reader.view_of_line(picture)
+        return samples(view.cutter, [(track, gold.text) for track in view.tracks])
+    view, drawn = reader.view_of_page(picture), list(drawn_tracks(gold))
+    tracks = [track for region in arrange(view.tracks, script.right_to_left) for track in region]
+    readings = [reader.read_track(view, track).text for track in tracks]
+    texts = align(readings, unicodedata.normalize("NFC", gold.text))
+    found = samples(view.cutter, zip(tracks, texts, strict=True), again=bool(drawn))
+    if not (drawn and tracks):
+        return found
+    zoom = picture.pixels.shape[1] / (gold.size or picture.size)[0]
+    # Editors draw outlines loosely or tightly; lines must be cut at the size that the reader will use.
+    fit = usual_size(tracks) / usual_size([track for track, _ in drawn])
+    pairs = [(Track(track.baseline * zoom, track.size * fit), text) for track, text in drawn]
+    return samples(Cutter(picture.pixels), pairs) + found
 
 
 def _label(text: str, script: Script) -> str:
