@@ -25,8 +25,8 @@ def test_command_reports_on_standard_output(desk, cli):
         (["\x1b[2J.jpg"], "\\x1b[2J.jpg: no such file"),
         (["--engine", "oracle"], "Unknown engine 'oracle'"),
         (["--engine", "builtin", "--lang", "heb"], "--engine tesseract --lang heb"),
-        (["--engine", "builtin", "--lang", "latin"], "not an ISO 639"),
-        (["--engine", "builtin:nowhere"], "not a model"),
+        (["--engine", "builtin", "--lang", "xyzzy"], "ISO 639 code or name"),
+        (["--engine", "builtin:nowhere"], "no such folder"),
         (["--jobs", "0"], "at least 1"),
     ],
 )
