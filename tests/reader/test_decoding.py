@@ -19,16 +19,23 @@ def spelling(tmp_path_factory):
     return Spelling(path, ALPHABET)
 
 
-def decode(spelling, frames):
+def decode(spelling, frames, alphabet=ALPHABET):
     """Each frame gives its characters' chances; the blank is the empty string."""
-    chances = np.array([[frame.get(each, 0) for each in ["", *ALPHABET]] for frame in frames])
+    chances = np.array([[frame.get(each, 0) for each in ["", *alphabet]] for frame in frames])
     path = spelling.best_path(chances)
-    return "".join(ALPHABET[i - 1] for i in path[np.diff(path, prepend=0) != 0] if i)
+    return "".join(alphabet[i - 1] for i in path[np.diff(path, prepend=0) != 0] if i)
 
 
 def test_spelling_settles_a_doubt_but_never_overrules_the_ink(spelling):
     assert decode(spelling, [{"t": 1}, {"b": 0.6, "h": 0.4}, {"e": 1}]) == "the"
     assert decode(spelling, [{"t": 1}, {"b": 0.996, "h": 0.004}, {"e": 1}]) == "tbe"
+
+
+def test_capitals_are_spelt_like_small_letters(tmp_path):
+    alphabet = ALPHABET + "BEHT"
+    np.savez(tmp_path / "cased.npz", **count("the cat on the hat " * 20 + "Ben Eb Hot Ten", alphabet))
+    frames = [{"T": 1}, {"B": 0.6, "H": 0.4}, {"E": 1}]
+    assert decode(Spelling(tmp_path / "cased.npz", alphabet), frames, alphabet) == "THE"
 
 
 @given(st.text(ALPHABET, min_size=1))

@@ -19,6 +19,7 @@ _BONUS = 1.7  # for each character, or the search would favour leaving letters o
 _LEAST_CHANCE = 0.005  # a letter that the ink makes less likely than this is never written
 _BEAMS, _BEHIND = 12, 6.0
 _INTO_CAPITALS = 2.0  # nats, for the second capital of a word
+_AS_IT_STANDS = 0.3  # the weight of what was counted in capitals, such as Roman numerals
 
 Trail = tuple[int, int, "Trail"] | None  # from this frame on, this class; and what came before
 
@@ -39,27 +40,27 @@ class Spelling:
             known = "".join(map(chr, table["alphabet"]))
         self._codes = [0, *(known.find(character) + 1 for character in as_counted(alphabet))]
         self._space = known.index(" ") + 1
-        small = [0, *(known.find(character.lower()) + 1 or code for code, character in enumerate(known, 1))]
-        self._small = bytes(small).ljust(256)
-        self._cases = b" " + bytes(ord("A" if c.isupper() else "a" if c.islower() else " ") for c in known)
-        self._cases = self._cases.ljust(256)
+        # Tables from a code to that of its small letter, and to its case: A, a or neither.
+        small = (known.find(character.lower()) + 1 or code for code, character in enumerate(known, 1))
+        cases = "".join("A" if c.isupper() else "a" if c.islower() else " " for c in known)
+        self._small, self._cases = bytes([0, *small]).ljust(256), f" {cases}".encode().ljust(256)
         self.cost = lru_cache(200_000)(self._cost)
-        self._counted = lru_cache(100_000)(self._as_counted)
+        self._counted = lru_cache(100_000)(self._backed_off)
 
     def _cost(self, key: int) -> float:
         """Of the key's last character after the others."""
-        codes, cost = key.to_bytes(ORDER), self._as_counted(key)
+        codes, cost = key.to_bytes(ORDER), self._backed_off(key)
         cases = codes.translate(self._cases)
         if b"AA" not in cases or cases.endswith(b"a"):
             return cost
-        # Few words are ever counted in capitals, so they are spelt as in small letters, or as names.
+        # Few words are ever counted in capitals, so they may also be spelt as in small letters, or as names.
         small = codes.translate(self._small)
         name = bytes(codes[at] if cases[at - 1 : at] == b" " else small[at] for at in range(ORDER))
         other = min(self._counted(int.from_bytes(each)) for each in (small, name))
         other += _INTO_CAPITALS * (cases.count(b"AA") == 1 and cases.endswith(b" AA"))
-        return -math.log(0.3 * math.exp(-cost) + 0.7 * math.exp(-other))
+        return -math.log(_AS_IT_STANDS * math.exp(-cost) + (1 - _AS_IT_STANDS) * math.exp(-other))
 
-    def _as_counted(self, key: int) -> float:
+    def _backed_off(self, key: int) -> float:
         if (found := self._find(key)) is not None:
             return UNIT * self._costs[found]
         if key >> BITS == 0:
