@@ -12,7 +12,7 @@ from collatio.sources import Scan
 from collatio.text.language_codes import language
 from collatio.text.paths import path_of
 
-_REVISION = 3  # raise when a change to the reader's code alters its readings
+_REVISION = 4  # raise when a change to the reader's code alters its readings
 _FIRST_RELEASE = "builtin 1 434bea6c75700bc0 "
 
 
