@@ -24,7 +24,7 @@ class Alone:
     def known(self, engine: Engine, scan: Scan) -> Reading | None:
         return self._made.get((scan.name, engine.settings(scan)))
 
-    def compute(self, function: Callable[..., Result], *arguments: object) -> Result:
+    def compute(self, function: Callable[..., Result], *arguments: object, may_wait: bool = False) -> Result:
         return function(*arguments)
 
     def journal(self, engine: Engine, scan: Scan) -> Journal:

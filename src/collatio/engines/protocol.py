@@ -59,8 +59,8 @@ class Desk(Protocol):
     def known(self, engine: Engine, scan: Scan) -> Reading | None:
         """The engine's reading, if it has been made already."""
 
-    def compute(self, function: Callable[..., Result], *arguments: object) -> Result:
-        """Do heavy work where there is a core for it. All must pickle."""
+    def compute(self, function: Callable[..., Result], *arguments: object, may_wait: bool = False) -> Result:
+        """Do heavy work where there is a core for it. All must pickle. `may_wait` lets others go first."""
 
     def journal(self, engine: Engine, scan: Scan) -> "Journal": ...
 

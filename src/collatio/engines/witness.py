@@ -43,7 +43,7 @@ class Witness:
 
     def checked(self, reading: Reading, scan: Scan, desk: Desk) -> Reading:
         witness = self.read(scan, desk)
-        checked = desk.compute(check, reading, witness)
+        checked = desk.compute(check, reading, witness, may_wait=True)
         checked.checked_by = self.stamp(scan)
         if reading.text.strip() and is_blank(scan, witness, desk):
             return on_bare_paper(checked)

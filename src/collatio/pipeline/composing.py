@@ -20,6 +20,7 @@ from collatio.sources import Scan
 from collatio.workspace.locks import locked
 from collatio.workspace.record import text_hash
 
+_GIVES_WAY = 90  # later pages, whose requests should not wait for a step that only ends this one
 _GRACE = 20  # seconds that an interrupted run waits for replies that it has to pay for
 
 
@@ -137,10 +138,10 @@ class PageDesk:
     def known(self, engine: Engine, scan: Scan) -> Reading | None:
         return self._known.get(self._key(engine, scan)) if self._known else None
 
-    def compute(self, function: Callable[..., Result], *arguments: object) -> Result:
+    def compute(self, function: Callable[..., Result], *arguments: object, may_wait: bool = False) -> Result:
         try:
             result: Result | EngineError = self._job.pool.call(
-                self._rank, attempt, self._scan, function, *arguments
+                self._rank + _GIVES_WAY * may_wait, attempt, self._scan, function, *arguments
             )
         except EngineError as error:
             raise EngineError(f"{self._scan.source.location}: {error}") from error

@@ -42,15 +42,16 @@ class Worker:
         self._process: subprocess.Popen[bytes] | None = None
         self._stopped = False
 
-    def call(self, function: Callable[..., Result], *arguments: object) -> Result:
+    def call(self, request: bytes) -> bytes:
+        """Both are pickles, which the caller makes and opens while the worker serves another."""
         process = self._process = self._process or self._start()
         assert process.stdin and process.stdout
         if self._stopped:
             process.kill()
         try:
-            pickle.dump((function, arguments), process.stdin)
+            process.stdin.write(request)
             process.stdin.flush()
-            return pickle.load(process.stdout)
+            return bytes(pickle.load(process.stdout))
         except (EOFError, OSError, pickle.UnpicklingError) as error:
             self.close()
             raise EngineError(
@@ -95,6 +96,7 @@ class Pool:
         return cls(max(1, min(jobs or cores(), cores(), pages)))
 
     def call(self, rank: int, function: Callable[..., Result], *arguments: object) -> Result:
+        request = pickle.dumps((function, arguments))
         turn = rank, threading.Condition(self._lock)
         with self._changed:
             insort(self._waiting, turn, key=lambda each: each[0])
@@ -104,13 +106,15 @@ class Pool:
                 raise EngineError("the run was stopped")
             worker = self._idle.pop()
         try:
-            return worker.call(function, *arguments)
+            reply = worker.call(request)
         finally:
             with self._changed:
                 self._idle.append(worker)
                 self._changed.notify_all()
                 for _, waiter in self._waiting[: len(self._idle)]:
                     waiter.notify()
+        result: Result = pickle.loads(reply)
+        return result
 
     def close(self) -> None:
         """Ends the calls in progress too."""
@@ -135,7 +139,7 @@ def _serve() -> None:
     with suppress(EOFError, BrokenPipeError), replies:
         while True:
             function, arguments = pickle.load(sys.stdin.buffer)
-            pickle.dump(function(*arguments), replies)
+            pickle.dump(pickle.dumps(function(*arguments)), replies)
             replies.flush()
 
 
