@@ -3,7 +3,7 @@
     python benchmarks/interfaces.py PAGES CACHE [--only REGEX] [--pages 2000] [--full] [--cpu]
 
 PAGES is a folder of a few dozen scans, each with a .gt.txt beside it. The collections are made from them in
-CACHE, unless they are there. Rows that work on every page take a part of --pages, unless --full is given.
+CACHE, unless they are there. Rows that read images or ask a model take a part of --pages, unless --full is given.
 """
 
 import argparse
@@ -28,7 +28,7 @@ from collatio.exporting import FORMATS
 
 STANDIN = runpy.run_path(str(Path(__file__).parents[1] / "tests" / "models" / "standin.py"))
 COLLATIO = [sys.executable, "-m", "collatio"]
-ALL, SOME, FEW = 1, 20, 200  # by which --pages is divided; FEW is for work on images or on single lines
+ALL, FEW = 1, 200  # by which --pages is divided; FEW is for work on images or on single lines
 
 # In a new process, so that no cache of an earlier call flatters it.
 CALLER = """
@@ -58,7 +58,7 @@ def rows(word: str, model: str) -> Iterator[Row]:
     yield Row("`transcribe`", FEW, "transcribe scans -o new", "transcribe('scans', 'new')")
     yield Row("`transcribe`, nothing to do", ALL, "transcribe scans -o out", "transcribe('scans', 'out')")
     yield Row("`status`", ALL, "status out", "status('out')")
-    yield Row("`import`", SOME, "import alto scans -o new", "import_pages(['alto', 'scans'], 'new')")
+    yield Row("`import`", ALL, "import alto scans -o new", "import_pages(['alto', 'scans'], 'new')")
     yield Row("`verify`", FEW, "verify scans --text gold -o new", "verify('scans', 'new', text='gold')")
     yield Row("`score`", ALL, "score gold out", "score('gold', 'out')")
     yield Row(
@@ -75,9 +75,9 @@ def rows(word: str, model: str) -> Iterator[Row]:
         yield Row(f"`search`, {kind}", ALL, *ways, f"search?q={word}&fuzzy={fuzzy}")
     for name in FORMATS:
         ways = f"export out -f {name} -o new", f"export('out', '{name}', 'new')", "export", {"format": name}
-        yield Row(f"`export`, {name}", FEW if name in ("pdf", "lines") else SOME, *ways)
-    yield Row("`expand`", SOME, "expand out --latin", "expand('out', latin=True)")
-    yield Row("`translate`, gloss", SOME, "translate out --lang la", "translate('out', lang='la')")
+        yield Row(f"`export`, {name}", FEW if name in ("pdf", "lines") else ALL, *ways)
+    yield Row("`expand`", ALL, "expand out --latin", "expand('out', latin=True)")
+    yield Row("`translate`, gloss", ALL, "translate out --lang la", "translate('out', lang='la')")
     yield Row(
         "`translate`, model", FEW, f"translate out --engine {model}", f"translate('out', engine='{model}')"
     )
@@ -105,7 +105,7 @@ def rows(word: str, model: str) -> Iterator[Row]:
     yield Row("`POST read`", ALL, route="read?name={name}", body={"engine": "builtin", "lang": "en"})
     description = {"label": "1r", "title": "Letters", "shelfmark": "MS 1", "rights": ""}
     yield Row("`POST description`", ALL, route="description?name={name}", body=description)
-    yield Row("`POST relink`", SOME, route="relink?name={name}", body={"folder": "moved"})
+    yield Row("`POST relink`", ALL, route="relink?name={name}", body={"folder": "moved"})
 
 
 def edit(view: dict) -> dict:
