@@ -3,7 +3,7 @@
     python benchmarks/interfaces.py PAGES CACHE [--only REGEX] [--pages 2000] [--full] [--cpu]
 
 PAGES is a folder of a few dozen scans, each with a .gt.txt beside it. The collections are made from them in
-CACHE, unless they are there. Rows that read images or ask a model take a part of --pages, unless --full is given.
+CACHE, unless they are there. Rows that work on images take a part of --pages, unless --full is given.
 """
 
 import argparse
