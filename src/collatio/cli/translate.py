@@ -8,7 +8,7 @@ import typer
 
 import collatio
 from collatio.cli.engines import SettingsFile
-from collatio.cli.status import AsJson, describe
+from collatio.cli.status import AsJson, describe, spent_on
 from collatio.text.wording import printable
 
 if TYPE_CHECKING:
@@ -125,9 +125,7 @@ def translate(
 
 
 def spent(run: Any) -> str:
-    from collatio.text.money import dollars
-
-    cost = "an unknown cost (set price_input and price_output)" if run.cost is None else dollars(run.cost)
+    cost = spent_on(run.cost)
     return f"{run.tokens_in:,} tokens in and {run.tokens_out:,} out, for {cost}"
 
 

@@ -53,10 +53,8 @@ def estimate(job: ComposingJob, lineup: Lineup, scans: Sequence[Scan], run: Run)
         if named := lineup.tiers.get(tier.engine):
             steps = [s for _, page in pages for s in lineup.route_of(page) if s.sent and s.to == named.name]
             share = (tier.budget and tier.budget.share) or 1
-            usual, count = (
-                _usual(job, named, pages, run.model_copy(deep=True), share),
-                len(scans) - len(steps),
-            )
+            usual = _usual(job, named, pages, run.model_copy(deep=True), share)
+            count = len(scans) - len(steps)
             if tier.budget and tier.budget.share is not None:
                 count = pages_within(tier.budget.share, len(scans)) - len(steps)
             elif tier.budget and tier.budget.dollars is not None and usual.cost:

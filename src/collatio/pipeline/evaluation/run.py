@@ -54,18 +54,18 @@ def score(
     )
     if by and metadata is None:
         raise UsageError(f"--by {by} names a column, so it needs --metadata")
-    if images is not None and not _path(images).exists():
+    if images is not None and not path_of(images).exists():
         raise UsageError(f"{images}: no such file or folder")
     paths = paths_of(texts)
-    not_pages = {_path(one).resolve() for one in (metadata, equivalences, stop_words, dictionary) if one}
+    not_pages = {path_of(one).resolve() for one in (metadata, equivalences, stop_words, dictionary) if one}
 
-    truth, study = _gold(_path(gold), paths, not_pages, options, private)
+    truth, study = _gold(path_of(gold), paths, not_pages, options, private)
     if images is not None:
-        study.image_folders.insert(0, _path(images))
+        study.image_folders.insert(0, path_of(images))
     if metadata is not None:
-        study.warnings += side_files.describe(study.gold, _path(metadata), by)
+        study.warnings += side_files.describe(study.gold, path_of(metadata), by)
     if corrected is not None:
-        _add_corrected(study, truth, load(_path(corrected), _GOLD_SUFFIX))
+        _add_corrected(study, truth, load(path_of(corrected), _GOLD_SUFFIX))
     for name, path in zip(system_names(paths), paths, strict=True):
         _add_system(study, name, truth, load(path, uncorrected=path.resolve() == truth.path.resolve()))
     if not any(system.readings for system in study.systems):
@@ -166,9 +166,5 @@ def _measures(names: Sequence[str]) -> frozenset[Measure]:
     return cast(frozenset[Measure], frozenset(names))
 
 
-def _path(where: Where) -> Path:
-    return path_of(where)
-
-
 def _optional(where: Where | None) -> Path | None:
-    return None if where is None else _path(where)
+    return None if where is None else path_of(where)
